@@ -1,0 +1,1 @@
+"""Samples, generators and users' own tables."""
