@@ -1,0 +1,44 @@
+"""The data sets shipped in sample_data/."""
+
+from functools import cache
+from typing import NamedTuple
+
+import pandas as pd
+
+from deepboost.locations import SAMPLE_DATA
+
+_MNIST = "MNIST, by Y. LeCun and C. Cortes (CC BY-SA 3.0). The features are stand-ins for the paper's"
+
+
+class Sample(NamedTuple):
+    title: str
+    target: str
+    credit: str
+    image_shape: tuple[int, int] | None = None  # if the last features are the pixels of an image
+
+
+SAMPLES = {
+    "breastcancer": Sample("Breast cancer", "diagnosis", "W. H. Wolberg and O. L. Mangasarian; UCI"),
+    "ionosphere": Sample("Ionosphere", "radar_return", "V. Sigillito, Johns Hopkins APL; UCI"),
+    "german": Sample("German credit", "credit", "H. Hofmann; numeric form by Strathclyde University; UCI"),
+    "diabetes": Sample("Diabetes", "diabetes", "NIDDK; Smith et al. 1988"),
+    "ocr17": Sample("Digits 1 and 7", "digit", _MNIST, (14, 14)),
+    "ocr49": Sample("Digits 4 and 9", "digit", _MNIST, (14, 14)),
+    "ocr17-mnist": Sample("Digits 1 and 7, all of MNIST", "digit", _MNIST, (20, 20)),
+    "ocr49-mnist": Sample("Digits 4 and 9, all of MNIST", "digit", _MNIST, (20, 20)),
+    "penguins": Sample("Penguins", "species", "K. Gorman, Palmer Station LTER (CC0)"),
+    "digits-two-views": Sample("Digits, two views", "digit", "M. van Breukelen et al. 1998; UCI", (16, 15)),
+}
+
+
+@cache
+def _read(name: str) -> pd.DataFrame:
+    return pd.read_csv(next(SAMPLE_DATA.glob(f"{name}.csv*")), engine="pyarrow")
+
+
+def load_sample(name: str) -> tuple[pd.DataFrame, "pd.Series[str]"]:
+    """The features and the labels of a shipped data set."""
+    if name not in SAMPLES:
+        raise ValueError(f"There is no sample {name!r}. The samples are {', '.join(SAMPLES)}.")
+    table, target = _read(name), SAMPLES[name].target
+    return table.drop(columns=target), table[target].astype(str)

@@ -1,0 +1,1 @@
+"""The numba engine: binning, tree search, the descent gradient, the step and the round loop."""

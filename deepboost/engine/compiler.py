@@ -1,0 +1,29 @@
+"""How the engine's functions are compiled.
+
+Kernels allocate nothing and hold no lock: Python hands them every array, so numba's reference counting
+(which threads would fight over) is off, and any number of threads may be inside one at once.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+from zlib import crc32
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_SOURCE_DIGEST = crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+
+
+def kernel(function: Function) -> Function:
+    """Compile on the first call, and keep the result on disk."""
+    # numba watches only a function's own file, and would miss a change in one that it calls.
+    function.__qualname__ += f"_{_SOURCE_DIGEST:x}"
+    return cast(Function, njit(cache=True, **_OPTIONS)(function))
+
+
+def inner(function: Function) -> Function:
+    """Compile for other kernels only: without a Python entry point, compiling is much quicker."""
+    return cast(Function, njit(no_cpython_wrapper=True, **_OPTIONS)(function))

@@ -1,0 +1,200 @@
+"""Vectors of eight numbers, and a few single instructions, for use inside kernels.
+
+LLVM maps them to whatever the processor has. Sums run in a fixed order, so results are repeatable.
+Positions count elements from the start of a contiguous array, and are not checked.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANES = 8
+WORD = 64  # rows in one word of a bit set
+
+# Row b spreads the bits of byte b over the lanes, as 0 and 1, or as −1 and +1.
+BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little").astype(np.float64)
+SIGNS = 2 * BITS - 1
+
+_I32, _I64 = ir.IntType(32), ir.IntType(64)
+
+
+class Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Vector({dtype})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), LANES))
+
+
+class Emitter:
+    """What an instruction needs to write itself: LLVM's builder, and its arguments' types."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any) -> None:
+        self.context, self.ir, self.types = context, builder, signature.args
+
+    def pointer(self, argument: int, array: Any, position: Any) -> Any:
+        data = self.context.make_array(self.types[argument])(self.context, self.ir, array).data
+        return self.ir.gep(data, [position])
+
+    def read(self, argument: int, array: Any, position: Any, count: int) -> Any:
+        element = self.context.get_data_type(self.types[argument].dtype)
+        vector = ir.VectorType(element, count)
+        pointer = self.ir.bitcast(self.pointer(argument, array, position), vector.as_pointer())
+        return self.ir.load(pointer, align=1, typ=vector)
+
+    def repeat(self, value: Any, count: int = LANES) -> Any:
+        first = self.ir.insert_element(ir.VectorType(value.type, count)(None), value, _I32(0))
+        return self.ir.shuffle_vector(first, first, ir.VectorType(_I32, count)(None))
+
+    def compare(self, dtype: Any, test: str, left: Any, right: Any) -> Any:
+        if isinstance(dtype, types.Float):
+            return self.ir.fcmp_ordered(test, left, right)
+        return (self.ir.icmp_signed if dtype.signed else self.ir.icmp_unsigned)(test, left, right)
+
+    def call(self, name: str, returns: Any, *arguments: Any) -> Any:
+        signature = ir.FunctionType(returns, [argument.type for argument in arguments])
+        return self.ir.call(cgutils.get_or_insert_function(self.ir.module, signature, name), arguments)
+
+
+def instruction(typing: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+    """Make an intrinsic from `typing` (argument types → signature) and a function that emits LLVM."""
+
+    def define(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return emit(Emitter(context, builder, signature), *arguments)
+
+        def declare(_: Any, *arguments: Any) -> Any:
+            return typing(*arguments), generate
+
+        # numba matches arguments by name, so `declare` must show the emitter's own parameters.
+        declare.__wrapped__ = emit  # type: ignore[attr-defined]
+        declare.__name__ = emit.__name__
+        return intrinsic(declare)
+
+    return define
+
+
+@instruction(lambda array, _: Vector(array.dtype)(array, types.int64))
+def load(e: Emitter, array: Any, position: Any) -> Any:
+    return e.read(0, array, position, LANES)
+
+
+@instruction(lambda array, _, vector: types.void(array, types.int64, Vector(array.dtype)))
+def store(e: Emitter, array: Any, position: Any, vector: Any) -> None:
+    e.ir.store(vector, e.ir.bitcast(e.pointer(0, array, position), vector.type.as_pointer()), align=1)
+
+
+@instruction(lambda _: Vector(types.float64)(types.float64))
+def floats(e: Emitter, value: Any) -> Any:
+    return e.repeat(value)
+
+
+@instruction(lambda _: Vector(types.int32)(types.int32))
+def ints(e: Emitter, value: Any) -> Any:
+    return e.repeat(value)
+
+
+@instruction(lambda vector: Vector(types.int32)(vector))
+def truncate(e: Emitter, vector: Any) -> Any:
+    return e.ir.fptosi(vector, ir.VectorType(_I32, LANES))
+
+
+@instruction(lambda vector, _: vector.dtype(vector, types.int64))
+def lane(e: Emitter, vector: Any, index: Any) -> Any:
+    return e.ir.extract_element(vector, index)
+
+
+@instruction(lambda vector: vector.dtype(vector))
+def lane_sum(e: Emitter, vector: Any) -> Any:
+    add = e.ir.fadd if isinstance(e.types[0].dtype, types.Float) else e.ir.add
+    terms = [e.ir.extract_element(vector, _I32(index)) for index in range(LANES)]
+    while len(terms) > 1:
+        half = len(terms) // 2
+        terms = [add(a, b) for a, b in zip(terms[:half], terms[half:], strict=True)]
+    return terms[0]
+
+
+@instruction(lambda a, b: a(a, b))
+def larger(e: Emitter, a: Any, b: Any) -> Any:
+    return e.ir.select(e.compare(e.types[0].dtype, ">", a, b), a, b)
+
+
+@instruction(lambda a, b: a(a, b))
+def smaller(e: Emitter, a: Any, b: Any) -> Any:
+    return e.ir.select(e.compare(e.types[0].dtype, "<", a, b), a, b)
+
+
+@instruction(lambda a, b, c: a(a, b, c))
+def multiply_add(e: Emitter, a: Any, b: Any, c: Any) -> Any:
+    """a·b + c. Used only where a is 0 or ±1, so that it rounds alike on every processor."""
+    return e.call("llvm.fmuladd.v8f64", a.type, a, b, c)
+
+
+@instruction(lambda vector: types.int64(vector))
+def positive_lanes(e: Emitter, vector: Any) -> Any:
+    """A byte with a bit set for each lane above zero."""
+    return e.ir.zext(e.ir.bitcast(e.ir.fcmp_ordered(">", vector, vector.type(None)), ir.IntType(LANES)), _I64)
+
+
+@instruction(lambda array, _, __: types.uint64(array, types.int64, array.dtype))
+def at_most(e: Emitter, array: Any, position: Any, limit: Any) -> Any:
+    """A word with a bit set for each of the next 64 elements that is ≤ limit."""
+    values = e.read(0, array, position, WORD)
+    return e.ir.bitcast(e.compare(e.types[0].dtype, "<=", values, e.repeat(limit, WORD)), _I64)
+
+
+@instruction(lambda array, _: types.int64(array, types.int64))
+def byte(e: Emitter, words: Any, position: Any) -> Any:
+    """One byte of a bit set: eight rows."""
+    start = e.ir.bitcast(e.pointer(0, words, _I64(0)), ir.IntType(8).as_pointer())
+    return e.ir.zext(
+        e.ir.load(e.ir.gep(start, [position], source_etype=ir.IntType(8)), typ=ir.IntType(8)), _I64
+    )
+
+
+@instruction(lambda sums, _, slots, __, ___: types.void(sums, types.int64, slots, types.int64, sums.dtype))
+def add_to_four(e: Emitter, sums: Any, offset: Any, slots: Any, position: Any, amount: Any) -> None:
+    """sums[offset + slot] += amount, for the next four slots."""
+    first, base = e.pointer(2, slots, position), e.pointer(0, sums, offset)
+    for slot in [e.ir.load(e.ir.gep(first, [_I64(index)])) for index in range(4)]:
+        target = e.ir.gep(base, [e.ir.zext(slot, _I64)])
+        e.ir.store(e.ir.add(e.ir.load(target), amount), target)
+
+
+@instruction(lambda array, _: types.void(array, types.int64))
+def prefetch(e: Emitter, array: Any, position: Any) -> None:
+    address = e.ir.bitcast(e.pointer(0, array, position), cgutils.voidptr_t)
+    e.call("llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(3), _I32(1))
+
+
+@instruction(lambda _: types.int64(types.uint64))
+def count_ones(e: Emitter, word: Any) -> Any:
+    return e.ir.ctpop(word)
+
+
+def _define_operator(python_operator: Any, on_floats: str, on_ints: str) -> None:
+    def result_type(a: Any, b: Any) -> Any:
+        return a if isinstance(a, Vector) and a == b else None
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        is_float = isinstance(signature.return_type.dtype, types.Float)
+        return getattr(builder, on_floats if is_float else on_ints)(*arguments)
+
+    type_callable(python_operator)(lambda _: result_type)
+    lower_builtin(python_operator, Vector, Vector)(generate)
+
+
+_define_operator(operator.add, "fadd", "add")
+_define_operator(operator.sub, "fsub", "sub")
+_define_operator(operator.mul, "fmul", "mul")
+_define_operator(operator.truediv, "fdiv", "sdiv")

@@ -1,0 +1,83 @@
+"""The best question for a node, by weighted error.
+
+With signed weights that sum to T in the node and L on the left, the two sides vote sgn L and sgn(T − L).
+The split's *gain*, |L| + |T − L| − |T|, is twice the weighted error that it removes.
+"""
+
+from deepboost.arrays import Array, Ints
+from deepboost.engine.compiler import inner
+from deepboost.engine.simd import LANES, ints, larger, load, smaller, store
+
+# Gains this close are tied, and a gain this small is none: it is what rounding the weights can cause.
+SLACK = 64
+
+
+@inner
+def scan(histogram: Array, start: int, stop: int, total: int, gains: Array, at: int) -> None:
+    """The best gain of each of a group's eight features. Only the extremes of L can give it."""
+    zero, missing = ints(0), load(histogram, start)
+    left = highest = lowest = zero
+    for position in range(start + LANES, stop, LANES):
+        left = left + load(histogram, position)
+        highest, lowest = larger(highest, left), smaller(lowest, left)
+    highest, lowest = highest + larger(missing, zero), lowest + smaller(missing, zero)
+    best = larger(highest + highest - ints(total), ints(total) - lowest - lowest)
+    store(gains, at, best - ints(abs(total)))
+
+
+@inner
+def scan_shared(
+    first: Array, second: Array, start: int, stop: int, totals: tuple[int, int], gains: Array, at: int
+) -> None:
+    """As `scan`, for one question that two nodes must share."""
+    zero, total_a, total_b = ints(0), ints(totals[0]), ints(totals[1])
+    stay_a, stay_b, best = ints(abs(totals[0])), ints(abs(totals[1])), zero
+    for missing_left in range(2):
+        left_a = load(first, start) * ints(missing_left)
+        left_b = load(second, start) * ints(missing_left)
+        for position in range(start + LANES, stop, LANES):
+            left_a, left_b = left_a + load(first, position), left_b + load(second, position)
+            a, b = left_a + left_a - total_a, left_b + left_b - total_b
+            best = larger(best, larger(larger(a, zero - a), stay_a) + larger(larger(b, zero - b), stay_b))
+    store(gains, at, best - stay_a - stay_b)
+
+
+@inner
+def best_feature(gains: Array, n_features: int, barred: int) -> tuple[int, int]:
+    """The first feature, `barred` aside, whose gain ties with the best, and that best gain."""
+    top = 0
+    for f in range(n_features):
+        top = max(top, gains[f] * (f != barred))
+    for f in range(n_features):
+        if gains[f] >= top - SLACK and f != barred:
+            return f, top
+    return 0, 0
+
+
+@inner
+def best_bin(
+    first: Array, second: Array, totals: tuple[int, int], shared: bool, starts: Ints, feature: int, gain: int
+) -> tuple[int, int]:
+    """The first bin of a feature that ties with `gain`, and the side of missing values: 1 left, 0 right, −1 either."""
+    start, stop = starts[feature // LANES] + feature % LANES, starts[feature // LANES + 1]
+    stay_a, stay_b = abs(totals[0]), abs(totals[1]) * shared
+    a, b, wanted = -totals[0], -totals[1] * shared, gain - SLACK + stay_a + stay_b
+    missing_a, missing_b = 2 * first[start], 2 * second[start] * shared
+    code = 0
+    for position in range(start + LANES, stop, LANES):
+        code += 1
+        a += 2 * first[position]
+        b += 2 * second[position] * shared
+        right = max(abs(a), stay_a) + max(abs(b), stay_b) >= wanted
+        left = max(abs(a + missing_a), stay_a) + max(abs(b + missing_b), stay_b) >= wanted
+        if left or right:
+            return code, -1 if left and right else int(left)
+    return code, -1
+
+
+@inner
+def left_total(histogram: Array, starts: Ints, feature: int, code: int, missing_left: bool) -> int:
+    start, total = starts[feature // LANES] + feature % LANES, 0
+    for position in range(start + LANES * (not missing_left), start + LANES * (code + 1), LANES):
+        total += histogram[position]
+    return total

@@ -1,0 +1,105 @@
+"""Threads that run one kernel side by side, each on its share of the work, and meet at barriers.
+
+numba's own `parallel=True` aborts when two callers enter it at once, and costs more than a small tree does.
+"""
+
+import ctypes
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+import joblib
+import numba
+import numpy as np
+from llvmlite import binding, ir
+from numba import types
+
+from deepboost.arrays import Ints
+from deepboost.engine.compiler import inner
+from deepboost.engine.simd import Emitter, instruction
+
+Result = TypeVar("Result")
+
+_SPINS_BEFORE_YIELD = 50_000
+_COUNTERS_APART = 16  # each worker's counter has a cache line to itself
+
+if sys.platform == "win32":
+    _system_yield = ctypes.windll.kernel32.SwitchToThread
+else:
+    _system_yield = ctypes.CDLL(None).sched_yield
+binding.add_symbol("deepboost_yield", ctypes.cast(_system_yield, ctypes.c_void_p).value)
+
+_busy_lock = threading.Lock()
+_busy_cores = 0
+
+
+@cache
+def _cores() -> int:
+    # joblib lowers NUMBA_NUM_THREADS in its workers, and knows about a container's quota.
+    return int(min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS))
+
+
+@contextmanager
+def claim_workers(n_jobs: int | None, useful: int) -> Iterator[int]:
+    """How many threads to use: no more than asked for, than `useful`, or than other callers leave free."""
+    global _busy_cores
+    asked = _cores() if n_jobs is None else n_jobs if n_jobs > 0 else _cores() + 1 + n_jobs
+    with _busy_lock:
+        workers = max(1, min(asked, useful, _cores() - _busy_cores))
+        _busy_cores += workers
+    try:
+        yield workers
+    finally:
+        with _busy_lock:
+            _busy_cores -= workers
+
+
+def run_together(workers: int, task: Callable[[int], Result]) -> list[Result]:
+    """Call task(0), task(1), … at the same time."""
+    if workers == 1:
+        return [task(0)]
+    # The caller only waits: if Ctrl-C took a worker away, the others would wait for it for ever.
+    with ThreadPoolExecutor(workers) as pool:
+        started = [pool.submit(task, worker) for worker in range(workers)]
+        return [future.result() for future in started]
+
+
+def share(total: int, worker: int, workers: int) -> tuple[int, int]:
+    """The start and stop of one worker's part of range(total)."""
+    return total * worker // workers, total * (worker + 1) // workers
+
+
+def new_barrier(workers: int) -> Ints:
+    return np.zeros((workers, _COUNTERS_APART), np.int64)
+
+
+@instruction(lambda array, _: types.int64(array, types.int64))
+def _acquire(e: Emitter, array: Any, position: Any) -> Any:
+    return e.ir.load_atomic(e.pointer(0, array, position), "acquire", 8)
+
+
+@instruction(lambda array, _, __: types.void(array, types.int64, types.int64))
+def _release(e: Emitter, array: Any, position: Any, value: Any) -> None:
+    e.ir.store_atomic(value, e.pointer(0, array, position), "release", 8)
+
+
+@instruction(types.void)
+def _yield_core(e: Emitter) -> None:
+    e.call("deepboost_yield", ir.IntType(32))
+
+
+@inner
+def meet(barrier: Ints, worker: int) -> None:
+    """Wait until every worker has come this far."""
+    visit = barrier[worker, 0] + 1
+    _release(barrier, worker * _COUNTERS_APART, visit)
+    for other in range(len(barrier)):
+        spins = 0
+        while _acquire(barrier, other * _COUNTERS_APART) < visit:
+            spins += 1
+            if spins > _SPINS_BEFORE_YIELD:
+                _yield_core()

@@ -1,0 +1,1 @@
+"""Losses, prices, margins and Theorem 1."""

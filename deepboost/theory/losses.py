@@ -1,0 +1,44 @@
+"""The two losses Φ, as functions of u = 1 − y f(x), and what follows from Φ′."""
+
+import math
+
+import numpy as np
+
+from deepboost.arrays import Floats
+
+LOSSES = ("logistic", "exponential")
+
+
+def row_weights(loss: str, margins: Floats, sample_weights: Floats) -> Floats:
+    """D(i) = Φ′(1 − y f(x_i)) / S along the last axis, however small S is."""
+    u = 1 - margins
+    top = u.max(axis=-1, keepdims=True)
+    if loss == "exponential":
+        slopes = np.exp(u - top)
+    else:
+        shift = np.minimum(top, 0)
+        odds = np.exp(np.minimum(u - shift, 300))
+        slopes = odds / (1 + odds * np.exp(shift))
+    slopes *= sample_weights
+    return np.asarray(slopes / slopes.sum(axis=-1, keepdims=True))
+
+
+def probabilities(loss: str, scores: Floats) -> Floats:
+    """Columns for y = −1 and y = +1, in the ratio Φ′(1 − f) : Φ′(1 + f)."""
+    growth = np.exp(np.minimum(np.maximum(scores, -300), 300))
+    odds = growth * growth if loss == "exponential" else (math.e + growth) / (math.e + 1 / growth)
+    both = np.empty((*scores.shape, 2))
+    both[..., 0] = 1 / (1 + odds)
+    both[..., 1] = 1 / (1 + 1 / odds)
+    return both
+
+
+def step_bound(error: Floats | float, alpha: Floats | float, toll: Floats | float, steps: Floats) -> Floats:
+    """J(η) − J(0), in units of S/m. It is F's own change for the exponential loss, and above it for the logistic."""
+    loss = (1 - error) * np.expm1(-steps) + error * np.expm1(steps)
+    return np.asarray(loss + toll * (np.abs(alpha + steps) - np.abs(alpha)))
+
+
+def step_polynomial(error: Floats | float, toll: Floats | float, x: Floats) -> Floats:
+    """P(x) = εx² + cx − (1 − ε). Eq. 17's polynomial is this with −c."""
+    return np.asarray(error * x * x + toll * x - (1 - error))

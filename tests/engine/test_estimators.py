@@ -1,0 +1,247 @@
+"""The estimators as a scikit-learn user meets them."""
+
+import itertools
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.model_selection import GridSearchCV
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from deepboost import DeepBoostClassifier, DeepBoostGammaClassifier
+from deepboost.data.generators import generate
+from deepboost.engine import team
+from tests.engine import naive
+
+X, y = generate("moons", 200, 0.25)
+
+
+@parametrize_with_checks(
+    [DeepBoostClassifier(), DeepBoostGammaClassifier(), DeepBoostClassifier(families="stumps")]
+)
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+def test_frames_strings_pipelines_search_and_pickles():
+    frame, labels = pd.DataFrame(X, columns=["a", "b"]), pd.Series(y).map({0: "no", 1: "yes"})
+    pipeline = make_pipeline(StandardScaler().set_output(transform="pandas"), DeepBoostClassifier())
+    search = GridSearchCV(pipeline, {"deepboostclassifier__lam": [0.1, 100]}, cv=3).fit(frame, labels)
+    model = pickle.loads(pickle.dumps(search.best_estimator_))
+    assert model[-1].lam == 0.1
+    assert list(model[-1].feature_names_in_) == ["a", "b"]
+    assert (model.predict(frame) == labels).mean() > 0.9
+    np.testing.assert_array_equal(model[-1].trace_.weights(5), search.best_estimator_[-1].trace_.weights(5))
+
+
+def test_more_classes_point_to_one_vs_rest_which_works():
+    flowers, species = load_iris(return_X_y=True)
+    with pytest.raises(ValueError, match="OneVsRestClassifier"):
+        DeepBoostClassifier().fit(flowers, species)
+    assert OneVsRestClassifier(DeepBoostClassifier()).fit(flowers, species).score(flowers, species) > 0.97
+
+
+@pytest.mark.parametrize("loss", ["exponential", "logistic"])
+def test_stages_probabilities_and_margins(loss):
+    model = DeepBoostClassifier(loss=loss, max_iter=30).fit(X, y)
+    stages, f = list(model.staged_decision_function(X)), model.decision_function(X)
+    assert len(stages) == model.n_iter_ == 30
+    np.testing.assert_allclose(
+        stages[9], DeepBoostClassifier(loss=loss, max_iter=10).fit(X, y).decision_function(X)
+    )
+    slope = np.exp if loss == "exponential" else lambda u: 1 / (1 + np.exp(-u))
+    np.testing.assert_allclose(model.predict_proba(X)[:, 1], slope(1 + f) / (slope(1 + f) + slope(1 - f)))
+    np.testing.assert_allclose(list(model.staged_predict_proba(X))[-1], model.predict_proba(X))
+    np.testing.assert_array_equal(list(model.staged_predict(X))[-1], model.predict(X))
+    np.testing.assert_allclose(model.margins(X, y), (2 * y - 1) * f / np.abs(model.alphas_).sum())
+    with pytest.raises(ValueError, match="label 2"):
+        model.margins(X, y + 1)
+
+
+def test_importances_find_the_feature_that_matters():
+    noise = np.random.default_rng(0).normal(size=(500, 5))
+    shares = DeepBoostClassifier(lam=0.1).fit(noise, noise[:, 3] + 0.3 * noise[:, 0] > 0).feature_importances_
+    assert list(np.argsort(shares)[-2:]) == [0, 3]
+    assert shares.sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("loss", ["exponential", "logistic"])
+@pytest.mark.parametrize("seed", range(5))
+def test_weights_count_as_repeats(seed, loss):
+    points, labels = generate("circles", 400, 0.4, seed=seed)
+    counts = np.random.default_rng(seed).integers(0, 4, 400)
+    weighted = DeepBoostClassifier(loss=loss, max_iter=25).fit(points, labels, counts)
+    repeated = DeepBoostClassifier(loss=loss, max_iter=25).fit(
+        points.repeat(counts, 0), labels.repeat(counts)
+    )
+    np.testing.assert_allclose(
+        weighted.decision_function(points), repeated.decision_function(points), atol=1e-9
+    )
+    np.testing.assert_allclose(weighted.trace_.steps["objective"], repeated.trace_.steps["objective"])
+    assert not weighted.trace_.weights(3)[counts == 0].any()
+
+
+def test_weights_that_sum_to_one_do_not_inflate_the_price():
+    plain, scaled = DeepBoostClassifier().fit(X, y), DeepBoostClassifier().fit(X, y, np.full(200, 1 / 200))
+    np.testing.assert_allclose(scaled.decision_function(X), plain.decision_function(X))
+
+
+def test_missing_values_are_learned_from():
+    column = np.r_[np.arange(50.0), np.full(50, np.nan)][:, None]
+    for labels in (np.isnan(column), ~(column > 20), ~(column <= 20)):
+        model = DeepBoostClassifier(max_depth=1, max_iter=1).fit(column, labels.ravel())
+        assert model.score(column, labels.ravel()) == 1
+
+
+@pytest.mark.parametrize("low", [1.0, 1.7e9, -1e308, 1e-310])
+def test_neighbouring_float64_values_are_told_apart(low):
+    column = np.array([[low], [np.nextafter(low, np.inf)]]).repeat(5, 0)
+    assert DeepBoostClassifier().fit(column, [0] * 5 + [1] * 5).predict(column).tolist() == [0] * 5 + [1] * 5
+
+
+def test_without_a_bin_limit_every_value_can_be_cut():
+    column = np.arange(3000.0)[:, None]
+    model = DeepBoostClassifier(max_bins=None, max_iter=1).fit(column, column[:, 0] > 1234)
+    assert model.trace_.forest.nodes["threshold"][0] == 1234.5
+    assert model.trace_.options(1).error.min() == 0
+
+
+@pytest.mark.parametrize(
+    "arrange", [np.asfortranarray, lambda a: a.repeat(2, 1)[:, ::2], np.float32, np.ndarray.tolist]
+)
+def test_layout_and_type_do_not_matter(arrange):
+    exact = X.astype(np.float32).astype(float)
+    expected = DeepBoostClassifier().fit(exact, y).decision_function(exact)
+    np.testing.assert_array_equal(
+        DeepBoostClassifier().fit(arrange(exact), y).decision_function(arrange(exact)), expected
+    )
+
+
+def test_a_large_penalty_leaves_no_tree():
+    model = DeepBoostClassifier(lam=100).fit(X, y)
+    assert (model.n_iter_, model.stop_reason_, len(model.trace_.to_frame())) == (0, "no_descent", 0)
+    assert (model.predict_proba(X) == 0.5).all()
+    assert not model.margins(X, y).any()
+    assert not model.feature_importances_.any()
+    assert not model.trace_.options(1).descent_gradient.any()
+
+
+@pytest.mark.parametrize("step", ["closed_form", "line_search"])
+def test_a_perfect_first_tree_stops_the_run(step):
+    model = DeepBoostClassifier(lam=0, beta=0, step=step).fit(X, X[:, 0] > 0)
+    assert (model.n_iter_, model.stop_reason_) == (1, "perfect_fit")
+    assert 5 < model.alphas_[0] < 20
+
+
+@pytest.mark.parametrize("step", ["closed_form", "line_search"])
+@pytest.mark.parametrize("loss", ["exponential", "logistic"])
+def test_thousands_of_unpenalised_rounds_stay_finite(loss, step):
+    points, labels = generate("moons", 150, 0.1)
+    model = DeepBoostClassifier(lam=0, beta=0, loss=loss, step=step, max_depth=2, max_iter=6000).fit(
+        points, labels
+    )
+    frame = model.trace_.to_frame()
+    assert (model.n_iter_, model.stop_reason_) == (6000, "max_iter")
+    assert np.isfinite(frame.select_dtypes("number").to_numpy()).all()
+    assert (np.diff(frame.objective) <= 0).all()
+    assert model.margins(points, labels).min() > 0.1
+    assert model.trace_.options(6000).query("chosen").error.item() == pytest.approx(
+        frame.error.iloc[-1], rel=1e-8
+    )
+
+
+def test_constant_and_duplicate_features_change_nothing():
+    padded = np.column_stack([np.ones(200), np.full(200, np.nan), X, X])
+    plain, model = DeepBoostClassifier(lam=0).fit(X, y), DeepBoostClassifier(lam=0).fit(padded, y)
+    np.testing.assert_array_equal(model.decision_function(padded), plain.decision_function(X))
+    assert list(np.flatnonzero(model.feature_importances_)) == [2, 3]
+    alone = DeepBoostClassifier(lam=0, beta=0).fit(np.ones((10, 2)), [1] * 7 + [0] * 3)
+    assert alone.stop_reason_ == "converged"
+    assert alone.predict_proba([[1, 1]])[0, 1] == pytest.approx(0.7)
+
+
+@pytest.mark.parametrize("families", ["trees", "stumps"])
+@pytest.mark.parametrize(("levels", "d"), [(2, 2), (2, 5), (10, 2), (4, 3)])
+def test_exact_xor_is_learned_at_depth_two(levels, d, families):
+    grid = np.array(list(itertools.product(range(levels), repeat=d)), float)
+    labels = (grid[:, -1] < levels / 2) ^ (grid[:, -2] < levels / 2)
+    model = DeepBoostClassifier(max_depth=2, families=families).fit(grid, labels)
+    assert model.trace_.steps["error"][0] == 0
+    assert model.score(grid, labels) == 1
+    np.testing.assert_allclose(model.feature_importances_[-2:], 0.5)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "arguments", "cause"),
+    [
+        ({}, (X, np.ones(200, int)), "one class"),
+        ({}, (X, y, y * 1.0), "one class"),
+        ({}, (np.where(X > 1.5, np.inf, X), y), "infinity"),
+        ({}, (np.where(X > 1.5, -np.inf, X), y), "infinity"),
+        ({}, (X, y, y - 0.5), "negative"),
+        ({}, (X, y, y * np.nan), "NaN"),
+        *[
+            ({name: value}, (X, y), name)
+            for name in ("lam", "beta", "tol")
+            for value in (-1, np.nan, np.inf, "1")
+        ],
+        *[
+            ({name: value}, (X, y), name)
+            for name in ("max_depth", "max_iter", "max_bins", "n_jobs")
+            for value in (0, 2.5)
+        ],
+        *[({name: "other"}, (X, y), name) for name in ("loss", "families", "step")],
+    ],
+)
+def test_bad_input_names_its_cause(parameters, arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        DeepBoostClassifier(**parameters).fit(*arguments)
+
+
+@pytest.mark.parametrize("value", [np.inf, -np.inf])
+def test_prediction_refuses_infinity(value):
+    with pytest.raises(ValueError, match="infinity"):
+        DeepBoostClassifier(max_iter=2).fit(X, y).predict(np.array([[np.nan, value]]))
+
+
+@pytest.mark.parametrize("families", ["trees", "stumps"])
+@pytest.mark.parametrize(("m", "d"), [(40_000, 5), (9000, 4), (700, 130)])
+def test_results_do_not_depend_on_threads(m, d, families, monkeypatch):
+    monkeypatch.setattr(team, "_cores", lambda: 3)
+    points, labels = naive.random_problem(0, m, d, missing=0.05)
+    models = [
+        DeepBoostClassifier(families=families, max_iter=8, n_jobs=n).fit(points, labels) for n in (1, 2, 3)
+    ]
+    for model in models[1:]:
+        pd.testing.assert_frame_equal(model.trace_.to_frame(), models[0].trace_.to_frame(), check_exact=True)
+        np.testing.assert_array_equal(model.decision_function(points), models[0].decision_function(points))
+
+
+def test_concurrent_fits_are_safe():
+    points, labels = naive.random_problem(0, 8000, 20)
+
+    def fit(lam):
+        return DeepBoostClassifier(lam=lam, max_iter=20).fit(points, labels).decision_function(points)
+
+    penalties = np.geomspace(1e-3, 0.3, 12)
+    with ThreadPoolExecutor(6) as pool:
+        np.testing.assert_array_equal(list(pool.map(fit, penalties)), [fit(lam) for lam in penalties])
+
+
+def test_the_trace_does_not_hold_rows_by_rounds():
+    points, labels = naive.random_problem(0, 50_000, 4)
+    sizes = [len(pickle.dumps(DeepBoostClassifier(lam=0, max_iter=n).fit(points, labels))) for n in (10, 110)]
+    assert sizes[1] - sizes[0] < 100 * 50_000 / 8 / 4
+
+
+def test_the_library_loads_no_ui():
+    code = "from deepboost import *; import sys; print({'streamlit', 'plotly'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
