@@ -1,0 +1,73 @@
+"""The round loop: fit g and h, then step along both."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from deepboost.arrays import Floats
+from deepboost.two_learner.regressor import Fitter, Predictor
+from deepboost.two_learner.risk import Risk
+from deepboost.two_learner.steps import line_search, newton_step
+from deepboost.two_learner.trace import Round, TwoLearnerTrace
+
+Order = Literal["first", "second"]
+StopReason = Literal["max_iter", "converged", "separated"]
+_SEPARATED = 1e-12  # with this share of the excess left, R has almost no digits left to change
+
+
+def fitting_problem(risk: Risk, order: Order, mass: float) -> tuple[Floats, Floats | None]:
+    """The targets for g and h, and row weights that sum to `mass` (None: the sample weights).
+
+    The step absorbs the targets' scale, so it is set to 1 for learners that care, such as neural networks.
+    """
+    targets, weights = risk.w, risk.weights
+    if order == "second":
+        w_hat = risk.w_hat
+        targets, weights = targets / np.maximum(w_hat, np.finfo(float).tiny)[:, None], weights * w_hat
+    shares = weights / weights.sum()
+    targets = targets / np.sqrt((shares @ targets**2).sum())
+    return targets, shares * mass if order == "second" else None
+
+
+def advance(f: Floats, g: Floats, h: Floats, step: Floats) -> Floats:
+    """f + εg + δh."""
+    return np.asarray(f + step[0] * g + step[1] * h)
+
+
+def boost(
+    risk: Risk,
+    fitters: Sequence[Fitter],
+    views: Sequence[Any],
+    *,
+    mass: float,
+    order: Order,
+    max_iter: int,
+    learning_rate: float,
+) -> tuple[list[tuple[Predictor, Predictor]], TwoLearnerTrace, StopReason]:
+    """Descend from `risk`, and return each round's g and h, the trace and why it ended."""
+    choose_step = line_search if order == "first" else newton_step
+    initial = value = risk.value
+    floor = risk.floor
+    pairs: list[tuple[Predictor, Predictor]] = []
+    rounds: list[Round] = []
+    reason: StopReason = "max_iter"
+    for _ in range(max_iter):
+        problem = fitting_problem(risk, order, mass)
+        pair = fitters[0](*problem), fitters[1](*problem)
+        g, h = pair[0].predict(views[0]), pair[1].predict(views[1])
+        excess = risk.excess_along(g, h)
+        step = learning_rate * choose_step(excess)
+        risk = Risk(advance(risk.f, g, h, step), risk.labels, risk.codewords, risk.weights)
+        previous, value = value, risk.value
+        if not value < previous:
+            reason = "converged"
+            break
+        wrong = (risk.f @ risk.codewords.T).argmax(axis=1) != risk.labels
+        pairs.append(pair)
+        error = float(risk.weights @ wrong) / floor
+        rounds.append(Round(excess.origin.gradient, excess.origin.hessian, step, value, error))
+        if value - floor < _SEPARATED * (initial - floor):
+            reason = "separated"
+            break
+    return pairs, TwoLearnerTrace(initial, tuple(rounds)), reason

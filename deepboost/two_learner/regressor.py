@@ -1,0 +1,50 @@
+"""What the built-in learners share: a scikit-learn face, and a way round its checks for the boosting loop."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, Protocol, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+
+from deepboost.arrays import Floats
+
+FLOAT_TABLE: dict[str, Any] = {"dtype": np.float64, "order": "C", "ensure_all_finite": "allow-nan"}
+
+
+class Predictor(Protocol):
+    def predict(self, X: Any) -> Floats:
+        """Outputs, shape (rows, outputs), for rows that are already checked."""
+
+
+# Takes targets, shape (rows, outputs), and row weights; None means the weights it was prepared with.
+Fitter = Callable[[Floats, Floats | None], Predictor]
+
+
+class PreparedRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    """A regressor that can do its work on X once, and then fit many targets."""
+
+    @abstractmethod
+    def prepare(self, X: Floats, weights: Floats) -> Fitter:
+        """Take checked rows with positive weights."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        rows, targets = validate_data(self, X, y, multi_output=True, y_numeric=True, **FLOAT_TABLE)
+        weights = _check_sample_weight(sample_weight, rows, dtype=np.float64, ensure_non_negative=True)
+        kept = weights > 0
+        columns = targets.reshape(len(rows), -1).astype(np.float64)
+        self.predictor_ = self.prepare(rows[kept], weights[kept])(columns[kept], None)
+        self.target_shape_ = targets.shape[1:]
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        rows = validate_data(self, X, reset=False, **FLOAT_TABLE)
+        return self.predictor_.predict(rows).reshape(len(rows), *self.target_shape_)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

@@ -1,0 +1,123 @@
+"""The risk R = Σ_i Σ_k e_ik, with e_ik = exp(−½⟨f(x_i), y_i − y^k⟩), and its derivatives.
+
+A row's term for its own class is always 1. The rest of R is the *excess*: the part that boosting can remove.
+It is summed apart, so that it keeps its precision as it nears zero.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from deepboost.arrays import Floats, Ints
+from deepboost.two_learner.codewords import leads, mix_of_differences
+from deepboost.two_learner.steps import Excess, line_search
+
+_LARGEST_EXPONENT = 300.0  # a product of two such exponentials is still finite
+_TERMS_PER_BLOCK = 2048  # keeps a grid's temporaries in the cache
+
+
+class Risk:
+    """R at one f, shape (rows, M − 1), on labelled rows with positive weights."""
+
+    def __init__(self, f: Floats, labels: Ints, codewords: Floats, weights: Floats) -> None:
+        self.f, self.labels, self.codewords, self.weights = f, labels, codewords, weights
+        self.log_terms = -0.5 * leads(f, labels, codewords)
+        self.log_terms[np.arange(len(labels)), labels] = -np.inf
+
+    @property
+    def terms(self) -> Floats:
+        """e_ik, with 0 for the row's own class."""
+        return np.exp(np.minimum(self.log_terms, _LARGEST_EXPONENT))
+
+    @property
+    def floor(self) -> float:
+        """The own-class terms, which R cannot go below."""
+        return float(self.weights.sum())
+
+    @property
+    def value(self) -> float:
+        return self.floor + float((self.weights @ self.terms).sum())
+
+    @property
+    def w(self) -> Floats:
+        """w_i = ½ Σ_k e_ik (y_i − y^k): the direction in which row i's loss falls fastest."""
+        return 0.5 * mix_of_differences(self.terms, self.labels, self.codewords)
+
+    @property
+    def w_hat(self) -> Floats:
+        """ŵ_i = Σ_k e_ik ‖y_i − y^k‖². Every edge of the simplex has the same length."""
+        n_classes = len(self.codewords)
+        return np.asarray(self.terms @ np.full(n_classes, 2 * n_classes / (n_classes - 1)))
+
+    @property
+    def w_tilde(self) -> Floats:
+        """w̃_i = Σ_k √e_ik (y_i − y^k), which only the paper's printed Hessian uses."""
+        return mix_of_differences(np.sqrt(self.terms), self.labels, self.codewords)
+
+    def excess_along(self, g: Floats, h: Floats) -> Excess:
+        """The excess at f + εg + δh, as a function of (ε, δ)."""
+        slopes = np.array([leads(v, self.labels, self.codewords).ravel() for v in (g, h)])
+        return Excess((self.log_terms + np.log(self.weights)[:, None]).ravel(), -0.5 * slopes)
+
+
+@dataclass(frozen=True)
+class Quadratic:
+    """A second-order model of R around ε = δ = 0."""
+
+    value: float
+    gradient: Floats
+    hessian: Floats
+
+    def on_grid(self, epsilons: Floats, deltas: Floats) -> Floats:
+        """The model's values, shape (deltas, epsilons)."""
+        steps = np.stack(np.meshgrid(epsilons, deltas), axis=-1)
+        return np.asarray(self.value + steps @ self.gradient + 0.5 * ((steps @ self.hessian) * steps).sum(-1))
+
+
+class RiskPlane:
+    """One round's R[f + εg + δh] over the (ε, δ) plane, and the step that the round took."""
+
+    def __init__(self, start: Risk, g: Floats, h: Floats, step: Floats) -> None:
+        self.start, self.g, self.h, self.step = start, g, h, step
+        self._excess = start.excess_along(g, h)
+
+    def at(self, step: Floats) -> float:
+        """R at one (ε, δ)."""
+        return float(self.on_grid(step[:1], step[1:])[0, 0])
+
+    def minimum(self) -> Floats:
+        """The (ε, δ) of least R. If R falls for ever, a point that leaves a millionth of the excess."""
+        return line_search(self._excess)
+
+    def quadratic(self) -> Quadratic:
+        """R's Taylor expansion, with the exact gradient and Hessian."""
+        origin = self._excess.origin
+        return Quadratic(self.start.value, origin.gradient, origin.hessian)
+
+    def printed_quadratic(self) -> Quadratic:
+        """The expansion with the second derivatives of the appendix's last lines, which are not R's."""
+        start = self.start
+        w_tilde, w_hat = start.w_tilde, start.w_hat
+        gg, hh = (start.weights @ ((v * (v + 2 * w_tilde)).sum(axis=1) + w_hat) / 4 for v in (self.g, self.h))
+        gh = start.weights @ ((self.g + self.h) * start.w).sum(axis=1) / 2
+        return Quadratic(start.value, self._excess.origin.gradient, np.array([[gg, gh], [gh, hh]]))
+
+    def on_grid(self, epsilons: Floats, deltas: Floats) -> Floats:
+        """R, shape (deltas, epsilons). Terms above e^300 may be cut to that, so every value is finite."""
+        grid = np.full((len(deltas), len(epsilons)), self.start.floor)
+        log_terms, slopes = self._excess.log_terms, self._excess.slopes
+        rivals = np.flatnonzero(np.isfinite(log_terms))
+        for first in range(0, len(rivals), _TERMS_PER_BLOCK):
+            block = rivals[first : first + _TERMS_PER_BLOCK]
+            along_g = np.multiply.outer(epsilons, slopes[0, block])
+            along_g += log_terms[block]
+            grid += _sum_exp_of_pairs(np.multiply.outer(deltas, slopes[1, block]), along_g)
+        return grid
+
+
+def _sum_exp_of_pairs(a: Floats, b: Floats) -> Floats:
+    """Σ_j exp(a_pj + b_qj) for every p and q. Overwrites its arguments."""
+    if max(a.max(), b.max()) <= _LARGEST_EXPONENT:
+        # The terms factor, so a grid needs exponentials only along its two sides.
+        return np.exp(a, out=a) @ np.exp(b, out=b).T
+    return np.array([np.exp(np.minimum(row + b, _LARGEST_EXPONENT)).sum(axis=1) for row in a])

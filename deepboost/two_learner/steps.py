@@ -1,0 +1,81 @@
+"""Choosing (ε, δ): the safeguarded Newton step and the joint line search."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from deepboost.arrays import Floats
+
+_NEGLIGIBLE = 1e-12  # a share of the excess that rounding could explain
+_FLAT = 1e-18  # curvature, as a share of the excess, of a learner whose output is only rounding error
+_COLLINEAR = 1e-8  # the squared sine of the angle between g and h
+_ENOUGH = 1e-6  # on separable rows there is no minimum: stop with this share of the excess left
+_MAX_HALVINGS = 60
+_MAX_NEWTON_STEPS = 50
+
+
+class Point(NamedTuple):
+    """The excess and its derivatives at one step (ε, δ)."""
+
+    step: Floats
+    value: float
+    gradient: Floats
+    hessian: Floats
+
+
+class Excess:
+    """Σ_j exp(log_terms_j + ε slopes_0j + δ slopes_1j), where j runs over pairs of a row and a class.
+
+    The slopes are −½⟨g_i, y_i − y^k⟩ and −½⟨h_i, y_i − y^k⟩, so no row's own Hessian is ever formed.
+    """
+
+    def __init__(self, log_terms: Floats, slopes: Floats) -> None:
+        self.log_terms, self.slopes = log_terms, slopes
+        self.origin = self.at(np.zeros(2))
+
+    def at(self, step: Floats) -> Point:
+        # Capped so that a trial step far too long is merely rejected.
+        terms = np.exp(np.minimum(self.log_terms + step @ self.slopes, 500.0))
+        return Point(step, float(terms.sum()), self.slopes @ terms, (self.slopes * terms) @ self.slopes.T)
+
+
+def newton_direction(point: Point) -> Floats:
+    """−H⁻¹∇R. A flat learner gets no step, and collinear learners share one equally."""
+    (gg, gh), (_, hh) = point.hessian.tolist()
+    slope_g, slope_h = point.gradient.tolist()
+    # In units where each curvature is 1, H is [[1, cosine], [cosine, 1]] whatever the learners' scales.
+    unit_g, unit_h = (1 / math.sqrt(c) if c > _FLAT * point.value else 0.0 for c in (gg, hh))
+    cosine, pull_g, pull_h = gh * unit_g * unit_h, -slope_g * unit_g, -slope_h * unit_h
+    determinant = 1 - cosine**2
+    if determinant < _COLLINEAR:
+        along_g, along_h = (pull_g + cosine * pull_h) / 4, (pull_h + cosine * pull_g) / 4
+    else:
+        along_g, along_h = (pull_g - cosine * pull_h) / determinant, (pull_h - cosine * pull_g) / determinant
+    return np.array([along_g * unit_g, along_h * unit_h])
+
+
+def _descend(excess: Excess, start: Point) -> Point:
+    """One Newton step, halved until R falls; `start` itself if R cannot fall."""
+    direction = newton_direction(start)
+    if -(start.gradient @ direction) > _NEGLIGIBLE * start.value:
+        for halvings in range(_MAX_HALVINGS):
+            trial = excess.at(start.step + direction / 2**halvings)
+            if trial.value < start.value:
+                return trial
+    return start
+
+
+def newton_step(excess: Excess) -> Floats:
+    """The second-order step."""
+    return _descend(excess, excess.origin).step
+
+
+def line_search(excess: Excess) -> Floats:
+    """The first-order step: the minimum over (ε, δ). R is convex, so repeated Newton steps reach it."""
+    point = excess.origin
+    for _ in range(_MAX_NEWTON_STEPS):
+        previous, point = point, _descend(excess, point)
+        if point is previous or point.value < _ENOUGH * excess.origin.value:
+            break
+    return point.step
