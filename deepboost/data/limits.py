@@ -1,0 +1,31 @@
+"""How large a table may be, and the error raised for one that cannot be used."""
+
+MAX_BYTES = 200_000_000
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 5_000
+MAX_CELLS = 100_000_000
+
+
+class TableError(ValueError):
+    """A table is broken, ambiguous or too large. The message is plain text, written for its owner."""
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise TableError(f"The file holds more than the limit of {MAX_BYTES // 10**6:,} MB, once unpacked.")
+
+
+def check_shape(rows: int, columns: int, subject: str = "The table") -> None:
+    for count, limit, unit in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise TableError(f"{subject} has more than the limit of {limit:,} {unit}.")
+
+
+def quoted(text: object) -> str:
+    """A name or a cell as a message shows it: in quotes, on one line, and cut short."""
+    line = " ".join(str(text)[:200].split())
+    return f"“{line[:60]}…”" if len(line) > 60 else f"“{line}”"
