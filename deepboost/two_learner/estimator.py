@@ -22,6 +22,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from deepboost.arrays import Array, Floats, Ints
+from deepboost.two_learner.blas import one_blas_thread
 from deepboost.two_learner.boosting import Order, advance, boost
 from deepboost.two_learner.codewords import leads, simplex_codewords
 from deepboost.two_learner.learners import prepare, resolve_learners
@@ -92,6 +93,7 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         self.learning_rate = learning_rate
         self.random_state = random_state
 
+    @one_blas_thread
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Boost from f = 0. Sample weights count as repeats."""
         self._validate_params()
@@ -209,7 +211,8 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         view_g, view_h = self._select(table)
         f = self._zeros(len(table))
         for (learner_g, learner_h), record in zip(self.predictors_, self.trace_.rounds, strict=True):
-            g, h = learner_g.predict(view_g), learner_h.predict(view_h)
+            with one_blas_thread:
+                g, h = learner_g.predict(view_g), learner_h.predict(view_h)
             f = advance(f, g, h, record.step)
             yield Stage(f, g, h)
 

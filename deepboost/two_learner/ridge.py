@@ -59,7 +59,7 @@ class _RidgeFitter:
     def _projection(self) -> Floats:
         """The map from targets to coefficients, for as long as the weights stay the same."""
         roots = np.sqrt(self.weights / self.weights.sum())[:, None]
-        return _ridge_solve(self.standardised * roots, None, self.penalty) * roots.T
+        return np.asarray(_ridge_solve(self.standardised * roots, None, self.penalty) * roots.T)
 
     def __call__(self, targets: Floats, weights: Floats | None) -> Linear:
         shares = self.weights if weights is None else weights
