@@ -4,30 +4,24 @@ A round is many small matrix products. On a busy machine BLAS's threads wait for
 and a fit takes many times as long.
 """
 
-from contextlib import ContextDecorator, ExitStack
+from collections.abc import Iterator
+from contextlib import contextmanager
 from threading import Lock
 
 from threadpoolctl import ThreadpoolController
 
-
-class _OneThread(ContextDecorator):
-    """The limit is process-wide, so the first caller in sets it and the last one out restores it."""
-
-    def __init__(self) -> None:
-        self._blas = ThreadpoolController().select(user_api="blas")
-        self._lock, self._limit, self._callers = Lock(), ExitStack(), 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if self._callers == 0:
-                self._limit.enter_context(self._blas.limit(limits=1))
-            self._callers += 1
-
-    def __exit__(self, *exception: object) -> None:
-        with self._lock:
-            self._callers -= 1
-            if self._callers == 0:
-                self._limit.close()
+_BLAS = ThreadpoolController().select(user_api="blas")
+_HOLDER = Lock()
 
 
-one_blas_thread = _OneThread()
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """The limit is process-wide, so one caller holds it at a time: a second would later "restore" it to 1."""
+    if not _HOLDER.acquire(blocking=False):
+        yield
+        return
+    try:
+        with _BLAS.limit(limits=1):
+            yield
+    finally:
+        _HOLDER.release()

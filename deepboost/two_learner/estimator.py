@@ -93,7 +93,7 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         self.learning_rate = learning_rate
         self.random_state = random_state
 
-    @one_blas_thread
+    @one_blas_thread()
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Boost from f = 0. Sample weights count as repeats."""
         self._validate_params()
@@ -211,7 +211,7 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         view_g, view_h = self._select(table)
         f = self._zeros(len(table))
         for (learner_g, learner_h), record in zip(self.predictors_, self.trace_.rounds, strict=True):
-            with one_blas_thread:
+            with one_blas_thread():
                 g, h = learner_g.predict(view_g), learner_h.predict(view_h)
             f = advance(f, g, h, record.step)
             yield Stage(f, g, h)

@@ -78,7 +78,7 @@ class Quadratic:
 class RiskPlane:
     """One round's R[f + εg + δh] over the (ε, δ) plane, and the step that the round took."""
 
-    @one_blas_thread
+    @one_blas_thread()
     def __init__(self, start: Risk, g: Floats, h: Floats, step: Floats) -> None:
         self.start, self.g, self.h, self.step = start, g, h, step
         self._excess = start.excess_along(g, h)
@@ -87,7 +87,7 @@ class RiskPlane:
         """R at one (ε, δ)."""
         return float(self.on_grid(step[:1], step[1:])[0, 0])
 
-    @one_blas_thread
+    @one_blas_thread()
     def minimum(self) -> Floats:
         """The (ε, δ) of least R. If R falls for ever, a point that leaves a millionth of the excess."""
         return line_search(self._excess)
@@ -97,7 +97,7 @@ class RiskPlane:
         origin = self._excess.origin
         return Quadratic(self.start.value, origin.gradient, origin.hessian)
 
-    @one_blas_thread
+    @one_blas_thread()
     def printed_quadratic(self) -> Quadratic:
         """The expansion with the second derivatives of the appendix's last lines, which are not R's."""
         start = self.start
@@ -106,7 +106,7 @@ class RiskPlane:
         gh = start.weights @ ((self.g + self.h) * start.w).sum(axis=1) / 2
         return Quadratic(start.value, self._excess.origin.gradient, np.array([[gg, gh], [gh, hh]]))
 
-    @one_blas_thread
+    @one_blas_thread()
     def on_grid(self, epsilons: Floats, deltas: Floats) -> Floats:
         """R, shape (deltas, epsilons). Terms above e^300 may be cut to that, so every value is finite."""
         grid = np.full((len(deltas), len(epsilons)), self.start.floor)

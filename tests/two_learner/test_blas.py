@@ -19,6 +19,6 @@ def test_overlapping_fits_agree_and_restore_the_thread_count():
         fits = list(pool.map(lambda _: TwoLearnerBoostClassifier(max_iter=10).fit(X, y).embed(X), range(8)))
     for f in fits[1:]:
         assert_array_equal(f, fits[0])
-    with one_blas_thread:
+    with one_blas_thread():
         assert set(blas_threads()) <= {1}
     assert blas_threads() == before
