@@ -15,7 +15,7 @@ from deepboost.data.numerals import NUMBER_LIKE
 _FEW_VALUES = 20
 _MOST_CLASSES = 50
 _ID_WORDS = {"id", "uuid", "guid"}
-_ID_ENDINGS = {"number", "no", "nr", "key", "index", "row"}
+_ID_ENDINGS = {"number", "no", "nr", "key", "row"}
 # The first group names a target outright; the second is often one.
 _TARGET_WORDS = (
     {"target", "label", "class", "outcome"},
@@ -90,7 +90,7 @@ def _profile(name: str, column: pd.Series, is_first: bool) -> ColumnProfile:
         kind, reason = ColumnKind.EMPTY, "It has no values."
     elif distinct == 1:
         kind, reason = ColumnKind.CONSTANT, "It has only one value."
-    elif _is_named_id(name, distinct, len(present)):
+    elif _is_named_id(name, present, distinct):
         kind, reason = ColumnKind.ID, "Its name and its many values suggest an ID."
     elif is_text:
         kind, reason = _judge_text(present, distinct)
@@ -105,12 +105,13 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def _is_named_id(name: str, distinct: int, count: int) -> bool:
+def _is_named_id(name: str, present: pd.Series, distinct: int) -> bool:
+    if is_datetime64_any_dtype(present) or (holds_numbers(present) and not _are_whole(present)):
+        return False
     words = _words(name)
     if _ID_WORDS.intersection(words):
-        return distinct > _FEW_VALUES or distinct == count
-    # "Sample Number" is an ID, but "body mass index" is not: _judge_numbers finds counters by value.
-    return 0 < len(words) <= 2 and words[-1] in _ID_ENDINGS and distinct > max(_FEW_VALUES, count / 3)
+        return distinct > _FEW_VALUES or distinct == len(present)
+    return bool(words) and words[-1] in _ID_ENDINGS and distinct > max(_FEW_VALUES, len(present) / 3)
 
 
 def _judge_text(present: pd.Series, distinct: int) -> tuple[ColumnKind, str | None]:

@@ -14,13 +14,10 @@ import pyarrow.compute as pc
 
 from deepboost.data.grid import Grid, gather, split_cells
 from deepboost.data.layout import HEAD_RECORDS, Layout, Record, find_layout
-from deepboost.data.limits import TableError, check_shape
+from deepboost.data.limits import MAX_BYTES, TableError, check_shape
 
-# A table has little prose to tell encodings apart by, so the rare look-alikes of Windows-1252 are left out.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
-)
+# A table has too little prose to tell code pages apart: offered more, the detector misreads Windows-1252.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _DELIMITERS = ",;\t| "
 _SNIFF_LINES = 40
 _SNIFF_LINE_CHARS = 2_000
@@ -42,15 +39,15 @@ def read_delimited(raw: bytes, notes: list[str]) -> Grid:
 
 
 def _as_utf8(raw: bytes, notes: list[str]) -> bytes:
-    """The text in UTF-8, with Unix line ends."""
-    encoding = chardet.detect(raw, max_bytes=len(raw), include_encodings=_ENCODINGS)["encoding"]
+    """The text in UTF-8, with Unix line ends and without the NULs that some exports pad with."""
+    encoding = chardet.detect(raw, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise TableError(
             "The file is not a workbook, Parquet or plain text: it holds binary data or control characters."
         )
     if not raw.isascii() and not encoding.lower().startswith("utf"):
         notes.append(f"The text was read as {encoding}. If letters look wrong, save the file as UTF-8.")
-    data = raw.decode(encoding).encode()
+    data = raw.decode(encoding).replace("\0", "").encode()
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
@@ -63,15 +60,22 @@ def _lines(data: bytes) -> Iterator[str]:
 
 
 def _sniff_delimiter(data: bytes) -> str:
-    lines = islice(filter(str.strip, _lines(data)), _SNIFF_LINES)
+    lines = map(_shortened, islice(filter(str.strip, _lines(data)), _SNIFF_LINES))
     # Quoted text and padding say nothing about the delimiter, and mislead the detector.
     unquoted = re.sub(r'"[^"]*"', "x", "".join(lines))
     unpadded = [re.sub(r" ?([,;\t|]) ?", r"\1", re.sub(" +", " ", line)) for line in unquoted.split("\n")]
-    sample = "\n".join(line[:_SNIFF_LINE_CHARS].strip(" ") for line in unpadded)
+    sample = "\n".join(line.strip(" ") for line in unpadded)
     dialect = clevercsv.Detector().detect(re.sub(r"['~\\]", "x", sample), delimiters=_DELIMITERS)
     if dialect is None:
         raise TableError("It is unclear what separates the cells. Say so in a first line such as sep=;")
     return str(dialect.delimiter or ",")
+
+
+def _shortened(line: str) -> str:
+    """The start of a long line. It keeps a quote if the rest opens or closes one."""
+    if len(line) <= _SNIFF_LINE_CHARS:
+        return line
+    return line[:_SNIFF_LINE_CHARS] + '"' * (line.count('"', _SNIFF_LINE_CHARS) % 2) + "\n"
 
 
 def _records(data: bytes, delimiter: str) -> Iterator[Record]:

@@ -129,16 +129,18 @@ def _count_titles(head: list[Record], value_columns: list[int], reach: int) -> i
     titles = 0
     while titles < len(head) - 1 and _is_title(head[titles], head[titles + 1], reach):
         titles += 1
-    # A header vouches for all the sparser lines above it, whatever they look like.
-    fullest = 0
-    for index, record in enumerate(head[titles : len(head) // 2 + 1], titles):
-        if record.filled > fullest and _names_values(record, value_columns):
-            is_sure = index == titles or record.reach >= reach
-            if is_sure and (record.filled >= reach - 1 or index > titles):
-                return index
-        fullest = max(fullest, record.filled)
-        if fullest >= reach:
-            break
+    # Details of an export can look like rows. A full header gives them away: they are sparser
+    # than it, or they are words too and an empty line parts them from it.
+    for index in range(titles + 1, len(head) // 2 + 1):
+        record, above = head[index], head[titles:index]
+        if record.reach < reach or not _names_values(record, value_columns):
+            continue
+        are_sparser = all(
+            other.filled < min(record.filled, reach - 1) or other.reach < reach for other in above
+        )
+        stand_apart = record.line > above[-1].line + 1 and all(_names_values(o, value_columns) for o in above)
+        if are_sparser or stand_apart:
+            return index
     return titles
 
 

@@ -10,6 +10,7 @@ from deepboost.data.limits import TableError, quoted
 
 PLAIN_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 NUMBER_LIKE = "[-+−(]?[$€£¥]? ?[-−]?[.,]?[0-9][0-9.,'’ \u00a0\u202f]*(?:[eE][-+]?[0-9]+)?[$€£¥%]?[-)]?"
+DECIMAL_COMMA_NOTE = "Numbers were read with a decimal comma."
 _MARK_NAMES = {".": "point", ",": "comma"}
 _OTHER_MARK = {".": ",", ",": "."}
 
@@ -27,6 +28,13 @@ def plain_numbers(cells: pa.Array) -> pa.Array | None:
         return pc.cast(cells, pa.float64())
     except pa.ArrowInvalid:
         return None
+
+
+def comma_numbers(cells: pa.Array) -> pa.Array | None:
+    """The quick way, for plain numbers whose comma can only be a decimal mark. None for any others."""
+    if possible_marks(cells[:SAMPLE_CELLS]) != {","} or has_point(cells):
+        return None
+    return plain_numbers(pc.replace_substring(cells, ",", "."))
 
 
 def is_code(cells: pa.Array) -> bool:
@@ -96,6 +104,6 @@ def to_numbers(column: TextColumn, decimal: str, notes: list[str]) -> pa.Array:
         name = _MARK_NAMES[_OTHER_MARK[decimal]]
         notes.append(f"In column {quoted(column.name)}, a {name} was read as a thousands mark.")
     if decimal == "," and pc.match_substring(column.cells, ",").true_count:
-        notes.append("Numbers were read with a decimal comma.")
+        notes.append(DECIMAL_COMMA_NOTE)
     ungrouped = pc.replace_substring_regex(column.cells, f"[{_OTHER_MARK[decimal]}'’ ]", "")
     return pc.cast(pc.replace_substring(ungrouped, ",", "."), pa.float64())

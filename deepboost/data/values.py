@@ -21,6 +21,7 @@ def convert_columns(
     converted: dict[str, pd.Series] = {}
     plain: list[TextColumn] = []
     styled: list[TextColumn] = []
+    seen_marks: set[str] = set()
     for column in columns:
         cells = column.cells
         if keep_codes and cells.null_count < len(cells) and numerals.is_code(cells):
@@ -29,25 +30,33 @@ def convert_columns(
         elif (numbers := numerals.plain_numbers(cells)) is not None:
             converted[column.name] = numerals.narrowed(numbers)
             plain.append(column)
+        elif (numbers := numerals.comma_numbers(cells)) is not None:
+            converted[column.name] = numerals.narrowed(numbers)
+            notes.append(numerals.DECIMAL_COMMA_NOTE)
+            seen_marks.add(",")
         elif mostly_match(cells, DATE_LIKE):
             converted[column.name] = _dates_or_text(column, notes)
         elif mostly_match(cells, numerals.NUMBER_LIKE) and (bare := _bare_numerals(column, notes)):
             styled.append(bare)
         else:
             converted[column.name] = _as_text(cells)
-    if styled or delimiter == ";":
-        converted |= _read_marks(plain, styled, delimiter, notes)
+    if styled or seen_marks or delimiter == ";":
+        converted |= _read_marks(plain, styled, seen_marks, delimiter, notes)
     return {column.name: converted[column.name] for column in columns}
 
 
 def _read_marks(
-    plain: list[TextColumn], styled: list[TextColumn], delimiter: str | None, notes: list[str]
+    plain: list[TextColumn],
+    styled: list[TextColumn],
+    seen_marks: set[str],
+    delimiter: str | None,
+    notes: list[str],
 ) -> dict[str, pd.Series]:
     """Read the styled columns, and again any plain one whose 1.234 may mean thousands."""
     doubtful = [column for column in plain if numerals.has_point(column.cells)]
     marks = {column.name: numerals.possible_marks(column.cells) for column in styled}
     marks |= {column.name: numerals.possible_marks(column.cells, known=".") for column in doubtful}
-    file_marks = {mark for possible in marks.values() if len(possible) == 1 for mark in possible}
+    file_marks = seen_marks.union(*(possible for possible in marks.values() if len(possible) == 1))
     converted = {}
     for column in styled + [column for column in doubtful if len(marks[column.name]) == 2]:
         possible = marks[column.name]

@@ -8,7 +8,7 @@ from pandas.api.types import is_numeric_dtype
 from deepboost.data.numerals import PLAIN_NUMBER
 
 # A spreadsheet set to split at semicolons or tabs starts new cells there, even inside these quotes.
-_FORMULA_START = r"""(^|[;\t\r\n])([\s"]*[-+=@－＋＝＠])"""
+_FORMULA_START = r"""((?:^|[;\t\r\n])[\s"]*)([-+=@－＋＝＠])"""
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
