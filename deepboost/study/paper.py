@@ -24,7 +24,7 @@ class Grid(NamedTuple):
     tree_lams: Sequence[float] = _POWERS
     tree_betas: Sequence[float] = _POWERS
     stump_lams: Sequence[float] = (0.0001, 0.005, 0.01, 0.05, 0.1, 0.5)
-    stump_betas: Sequence[float] = tuple(2.0**-power for power in range(6, -1, -1))
+    stump_betas: Sequence[float] = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0)
     gammas: Sequence[float] = (0.01, 0.05, 0.1, 0.2, 0.3)
     rounds: int = 100
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from typing import Any, Protocol, TypeVar
 
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
 from tqdm import tqdm
 
@@ -36,8 +36,7 @@ def score_in_bursts(fits: Iterable[tuple[BaseDeepBoost, Fold]], n_jobs: int | No
 def _burst(waiting: deque[tuple[BaseDeepBoost, Fold]], n_jobs: int | None) -> list[Scores]:
     backend, _ = get_active_backend(prefer="threads")
     local = getattr(backend, "uses_threads", False)
-    if n_jobs is None:
-        n_jobs = get_active_backend()[1] or -1
+    asked = backend.effective_n_jobs((get_active_backend()[1] or -1) if n_jobs is None else n_jobs)
     deadline = time.monotonic() + (_BURST_SECONDS if local else _REMOTE_BURST_SECONDS)
 
     def until_deadline() -> Iterator[Any]:
@@ -46,7 +45,7 @@ def _burst(waiting: deque[tuple[BaseDeepBoost, Fold]], n_jobs: int | None) -> li
             yield delayed(score)(*waiting.popleft())
 
     # Studies in one process share its cores, with each other and with single fits.
-    with claim_workers(n_jobs, len(waiting)) if local else nullcontext(effective_n_jobs(n_jobs)) as workers:
+    with claim_workers(asked, len(waiting)) if local else nullcontext(asked) as workers:
         # No memory maps: the kernels would be compiled again for read-only arrays.
         return list(Parallel(workers, prefer="threads", max_nbytes=None)(until_deadline()))
 

@@ -41,7 +41,7 @@ class Sweep:
     @cached_property
     def usage(self) -> pd.DataFrame:
         """The mean share of ‖α‖₁ in each family: the rows of `table`, and a column for each depth from 0."""
-        shares = pd.DataFrame([scores.usage for scores in self._finished]).fillna(0.0)
+        shares = pd.DataFrame([dict(enumerate(scores.usage)) for scores in self._finished]).fillna(0.0)
         return shares.groupby(shares.index // self.n_folds).mean().rename_axis(columns="depth")
 
     def best(self) -> Setting:
