@@ -61,7 +61,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
                 "|" + "---|" * len(_HEADINGS),
             ]
             for dataset in options.datasets:
-                thin = dataset in options.thin
+                thin = dataset in options.thin and table != 1  # the grids differ only for trees
                 stream = stream_protocol(
                     *load_sample(dataset),
                     table,
