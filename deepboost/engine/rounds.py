@@ -7,7 +7,7 @@ import numpy as np
 
 from deepboost.arrays import Array, Bits, Floats, Ints
 from deepboost.engine.compiler import inner, kernel
-from deepboost.engine.descent import climb, descent_gradient, steepest
+from deepboost.engine.descent import climb, descent_gradient
 from deepboost.engine.grower import Search, Worker, grow
 from deepboost.engine.histogram import Layout
 from deepboost.engine.step import closed_form_step

@@ -18,7 +18,7 @@ from deepboost.engine.weights import Rows
 _CELLS_PER_WORKER = 20_000  # with less to do each round, a thread costs more than it saves
 _ROWS_TO_SPLIT_BY = 30_000  # from here on, merging histograms is cheaper than sharing rows
 _LOOK_AHEAD_CELLS = 1 << 21
-_CELLS_PER_CALL = 1 << 29  # the loop returns to Python this often, for progress and Ctrl-C
+_CELLS_PER_CALL = 1 << 27  # the loop returns to Python this often, for progress and Ctrl-C
 _NODES_PER_CALL = 1 << 21
 
 

@@ -9,6 +9,11 @@ from deepboost.arrays import Floats
 LOSSES = ("logistic", "exponential")
 
 
+def starting_objective(loss: str) -> float:
+    """F(0) = Φ(1)."""
+    return math.e if loss == "exponential" else math.log2(1 + math.e)
+
+
 def row_weights(loss: str, margins: Floats, sample_weights: Floats) -> Floats:
     """D(i) = Φ′(1 − y f(x_i)) / S along the last axis, however small S is."""
     u = 1 - margins

@@ -1,0 +1,68 @@
+"""A run as things to keep: a web page that plays offline, and Python that fits the same model."""
+
+import base64
+import gzip
+import html
+
+from deepboost.explorer.player.bundle import SCRIPT, STYLE, message
+from deepboost.explorer.player.scene import Packed
+from deepboost.explorer.runs import estimator_for
+from deepboost.explorer.settings import SPECS, Settings
+from deepboost.explorer.sources import Table
+
+_PAGE = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>deepboost</title>
+<style>
+body {{ margin: 8px 16px; font-family: system-ui, sans-serif; color: #1f2430; background: #fff; }}
+@media (prefers-color-scheme: dark) {{ body {{ color: #e9ecf2; background: #0e1117; }} }}
+{style}
+</style>
+<p><b>deepboost</b> · {caption}</p>
+<main></main>
+<script type="module">
+{script}
+const packed = Uint8Array.from(atob("{data}"), (letter) => letter.charCodeAt(0));
+const unpacked = new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip")));
+new Player(document.querySelector("main")).receive(new Uint8Array(await unpacked.arrayBuffer()), null);
+</script></html>
+"""
+
+
+def offline_page(scene: Packed, settings: Settings, names: list[str]) -> bytes:
+    """`names` are the settings to list above the picture."""
+    caption = " · ".join(
+        f"{SPECS[name].label.partition(',')[0]}: {SPECS[name].show(getattr(settings, name))}"
+        for name in dict.fromkeys(names)
+    )
+    data = base64.b64encode(gzip.compress(message(scene, settings), 3)).decode()
+    return _PAGE.format(style=STYLE, script=SCRIPT, caption=html.escape(caption), data=data).encode()
+
+
+def snippet(table: Table, settings: Settings) -> str:
+    model = estimator_for(settings)
+    unchanged = ("tol", "max_bins", "n_jobs")
+    arguments = "".join(
+        f"    {name}={value!r},\n" for name, value in model.get_params().items() if name not in unchanged
+    )
+    table_imports, _, table_code = table.code.partition("\n\n")
+    imports = [f"from deepboost import {type(model).__name__}", *table_imports.splitlines()]
+    lines = [table_code, f"model = {type(model).__name__}(\n{arguments})"]
+    if table.test is not None:
+        lines += ["model.fit(X, y)", "print(model.trace_.to_frame())"]
+    else:
+        helpers = "hold_out"
+        if len(table.classes) > 2:
+            helpers += ", two_sides"
+            lines.insert(1, "y = two_sides(y, {!r}, {!r})".format(*table.sides(settings)))
+        imports += [
+            "from deepboost.data.encoding import TableEncoder",
+            f"from deepboost.data.splits import {helpers}",
+        ]
+        imports.append("from sklearn.pipeline import make_pipeline")
+        lines += [
+            f"train, test = hold_out(y, test_share={settings.test_share}, seed={settings.seed})",
+            "pipeline = make_pipeline(TableEncoder(), model).fit(X.iloc[train], y.iloc[train])",
+            'print("test error:", 1 - pipeline.score(X.iloc[test], y.iloc[test]))',
+        ]
+    return "\n".join([*sorted(imports), "", *lines, ""])

@@ -1,0 +1,1 @@
+"""Panels for the player, made from a run."""

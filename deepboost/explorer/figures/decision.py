@@ -1,0 +1,245 @@
+"""One coordinate's case and step (the paper's Figures 5 and 6), for any number of frames at once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from deepboost.arrays import Floats, Ints
+from deepboost.engine.descent import one_sided_slopes
+from deepboost.engine.step import CASES, NEGATIVE, closed_form_step, log_root, pull_at_zero
+from deepboost.explorer.player.scene import Axis, Each, Panel, Pick, formula, mark, text
+from deepboost.theory.losses import step_polynomial
+from deepboost.trace import gradients, loss_slopes
+
+SLOPE_CASES = (
+    r"\mathit{F′}_{-} ≤ 0 ≤ \mathit{F′}_{+}\text{, so }δF = 0\text{: the dead zone}",
+    r"\mathit{F′}_{+} < 0\text{, so }δF = \mathit{F′}_{+}\text{: raise }α",
+    r"\mathit{F′}_{-} > 0\text{, so }δF = \mathit{F′}_{-}\text{: lower }α",
+)
+STEP_CASES = (
+    r"\text{Eq. 14: }|z| = @size ≤ c = @c\text{, so }η = -α = @step",
+    r"\text{Eq. 16: }z = @z > c = @c\text{, so }η = @step",
+    r"\text{Eq. 17: }z = @z < -c = @minus_c\text{, so }η = @step",
+)
+_VERDICTS = ("zero: α becomes 0", "positive: η = ln(root)", "negative: η = ln(root)")
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """ε, α, Λ and S/m of one coordinate in each frame. Slopes are in units of S/m."""
+
+    error: Floats
+    alpha: Floats
+    price: Floats
+    mean_weight: Floats
+    searched: Floats | None = None  # the line search's step, if that was taken instead
+
+    @cached_property
+    def toll(self) -> Floats:
+        return self.price / self.mean_weight
+
+    @cached_property
+    def slopes(self) -> Floats:
+        """Rows F′₋ and F′₊."""
+        return np.array(list(map(one_sided_slopes, loss_slopes(self.error, 1.0), self.alpha, self.toll))).T
+
+    @cached_property
+    def gradient(self) -> Floats:
+        return gradients(loss_slopes(self.error, 1.0), self.alpha, self.toll)
+
+    @cached_property
+    def slope_case(self) -> Ints:
+        """A position in SLOPE_CASES."""
+        return np.select([self.gradient < 0, self.gradient > 0], [1, 2])
+
+    @cached_property
+    def _closed_form(self) -> Floats:
+        return np.array(list(map(closed_form_step, self.error, self.alpha, self.toll))).T
+
+    @property
+    def step_case(self) -> Ints:
+        return np.asarray(self._closed_form[0], np.int64)
+
+    @property
+    def step(self) -> Floats:
+        return np.asarray(self._closed_form[1])
+
+    @property
+    def taken(self) -> Floats:
+        return self.step if self.searched is None else self.searched
+
+    @cached_property
+    def adaboost_step(self) -> Floats:
+        return np.array([log_root(error, 0.0) for error in self.error])
+
+    @cached_property
+    def reach(self) -> Floats:
+        """How far either side of η = 0 a close look at each frame goes."""
+        steps = np.maximum.reduce(
+            [np.abs(self.taken), np.abs(self.step), np.minimum(np.abs(self.adaboost_step), 3)]
+        )
+        return np.asarray(np.clip(1.7 * steps, 0.05, 22))
+
+    @cached_property
+    def widest(self) -> float:
+        return float(min(self.reach.max(), 2.5))
+
+    @cached_property
+    def grid(self) -> Floats:
+        """(frames, points): values of η, dense where the frame's action is, with the kink and the step among them."""
+        close = self.reach[:, None] * np.linspace(-1, 1, 25)
+        wide = np.broadcast_to(self.widest * np.linspace(-1, 1, 12), (len(close), 12))
+        kink = np.clip(-self.alpha, -22, 22)
+        return np.sort(np.column_stack([close, wide, kink, self.taken]), axis=1)
+
+    def on_grid(self, curve: Floats, steps: Floats) -> Floats:
+        """Each frame's curve at one of its grid's points."""
+        return np.asarray(curve[np.arange(len(curve)), np.abs(self.grid - steps[:, None]).argmin(axis=1)])
+
+
+def small(values: Floats) -> Each:
+    return Each(np.clip(values, -1e30, 1e30).astype(np.float32))
+
+
+def eta_axes(d: Decisions, lowest: Floats, label: str) -> tuple[Axis, Axis]:
+    """Axes for a change in F or J whose least value in each frame is `lowest`."""
+    depth = np.maximum.reduce(
+        [-lowest, 0.12 * np.minimum(d.reach, 2) ** 2, 0.3 * np.abs(d.gradient) * np.minimum(d.reach, 2)]
+    )
+    x = Axis("step η along this coordinate", (-d.widest, d.widest), close=Each(np.outer(d.reach, [-1, 1])))
+    deepest = float(depth.max())
+    return x, Axis(label, (-1.35 * deepest, 1.6 * deepest), close=Each(np.outer(depth, [-1.6, 3])))
+
+
+def slope_marks(d: Decisions, change: Floats) -> list[dict[str, Any]]:
+    left, right = d.slopes
+    return [
+        mark("rule", y=0, color="muted"),
+        mark(
+            "rule", x=Each(-d.alpha), color="muted", dash=True, text="kink, α + η = 0", show=Each(d.price > 0)
+        ),
+        mark("line", x=small(d.grid), y=small(change), color="text", legend="F", width=2.5),
+        mark(
+            "segments", x=0, y=0, x2=-30, y2=Each(-30 * left), color="negative", legend="slope F′₋", dash=True
+        ),
+        mark(
+            "segments", x=0, y=0, x2=30, y2=Each(30 * right), color="positive", legend="slope F′₊", dash=True
+        ),
+        mark("points", x=0, y=0, color="text", radius=4.5),
+    ]
+
+
+def case_panel(d: Decisions, change: Floats, title: str = "2 Subgradient case") -> Panel:
+    """`change` is F's change on `d.grid`."""
+    landing = d.on_grid(change, d.taken)
+    step = mark("points", x=Each(d.taken), y=Each(landing), color="accent", legend="step", radius=5.5)
+    left, right = d.slopes * d.mean_weight
+    return Panel(
+        "case",
+        title,
+        [*slope_marks(d, change), step],
+        *eta_axes(d, landing, "change in F ÷ (S/m)"),
+        captions=[
+            formula(
+                r"α = @alpha\quad \mathit{F′}_{-} = @left\quad \mathit{F′}_{+} = @right",
+                alpha=Each(d.alpha),
+                left=Each(left),
+                right=Each(right),
+            ),
+            formula(Pick([rf"\text{{Eq. 11: }}{case}" for case in SLOPE_CASES], Each(d.slope_case))),
+        ],
+        help="The objective F as this one tree's weight α moves by η. The penalty Λ|α + η| puts a kink where the "
+        "weight is 0. F′₋ and F′₊ are the slopes just left and right of where we stand; they differ only on the kink. "
+        "δF is the slope between them that is nearest to 0. While paused, the axes close in on the round.",
+    )
+
+
+def step_panel(d: Decisions, title: str = "3 Step") -> Panel:
+    negative = d.step_case == NEGATIVE
+    error, toll = d.error[:, None], np.where(negative, -d.toll, d.toll)[:, None]
+    root = np.exp(
+        [
+            -log_root(1 - e, c) if flip else log_root(e, c)
+            for e, c, flip in zip(d.error, d.toll, negative, strict=True)
+        ]
+    )
+    pivot, plain = np.exp(np.clip(-d.alpha, -50, 50)), np.exp(d.adaboost_step)
+    inside = np.column_stack(
+        [root, np.minimum(plain, 3 * root + 3), np.ones(len(root)), np.clip(pivot, 0, 2 * root + 2)]
+    )
+    low, high = inside.min(axis=1), inside.max(axis=1)
+    pad = 0.3 * (high - low) + 0.03
+    close = np.column_stack([np.maximum(low - pad, 0), high + pad])
+    widest = float(min(close[:, 1].max(), 6))
+    xs = np.sort(
+        np.hstack([np.linspace(*close.T, 14).T, np.tile(np.linspace(0, widest, 12), (len(root), 1))]), axis=1
+    )
+    ends = step_polynomial(error, toll, close)
+    height = np.maximum(np.abs(ends).max(axis=1), 1e-3)
+    at_pivot = step_polynomial(d.error, toll[:, 0], pivot)
+    z = np.array(list(map(pull_at_zero, d.error, d.alpha)))
+    colour, grid = Pick(CASES, Each(d.step_case)), small(xs)
+    polynomial = Pick([r"P(x) = @e x^2 + @c x - @rest", r"P(x) = @e x^2 - @c x - @rest"], Each(negative))
+    numbers = {
+        "c": Each(d.toll),
+        "step": Each(d.step),
+        "z": Each(z),
+        "size": Each(np.abs(z)),
+        "minus_c": Each(-d.toll),
+    }
+    captions = [
+        formula(polynomial, e=Each(d.error), c=Each(d.toll), rest=Each(1 - d.error)),
+        formula(Pick(STEP_CASES, Each(d.step_case)), **numbers),
+    ]
+    if d.searched is not None:
+        captions.append(
+            formula(r"\text{The line search on F takes }η = @step\text{ instead}", step=Each(d.searched))
+        )
+    marks = [
+        mark("rule", y=0, color="muted"),
+        mark(
+            "line",
+            x=grid,
+            y=small(step_polynomial(error, 0.0, xs)),
+            color="adaboost",
+            dash=True,
+            legend="AdaBoost, c = 0",
+        ),
+        mark(
+            "line", x=grid, y=small(step_polynomial(error, toll, xs)), color="accent", width=2.5, legend="P"
+        ),
+        mark("segments", x=Each(pivot), y=0, x2=Each(pivot), y2=Each(at_pivot), color="text", width=1),
+        mark("points", x=Each(plain), y=0, color="adaboost", hollow=True, radius=4),
+        mark("points", x=Each(pivot), y=Each(at_pivot), color="text", shape=3, radius=4.5, legend="exp(−α)"),
+        mark("points", x=Each(root), y=0, color="accent", radius=5.5, legend="root"),
+        mark(
+            "label",
+            x=-1e9,
+            y=1e9,
+            align="left",
+            bold=True,
+            color=colour,
+            text=Pick(_VERDICTS, Each(d.step_case)),
+        ),
+        mark(
+            "label",
+            x=1e9,
+            y=-1e9,
+            align="right",
+            color="muted",
+            text=text("AdaBoost's η = {step}", step=Each(d.adaboost_step)),
+        ),
+    ]
+    return Panel(
+        "step",
+        title,
+        marks,
+        Axis("x = exp(η)", (0, widest), close=Each(close)),
+        Axis("P(x)", (-1.05, 1.05), close=Each(np.outer(height, [-1.25, 1.25]))),
+        captions=captions,
+        help="P(x) = εx² + cx − (1 − ε), where ε is the tree's weighted error and c = Λm/S its price. The best step is "
+        "η = ln of P's root, provided that P(e^−α) < 0, which is the same as z = (1 − ε)e^α − εe^−α > c. If |z| ≤ c "
+        "the tree is not worth its price, and η = −α removes it. With c = 0 the root is AdaBoost's step.",
+    )

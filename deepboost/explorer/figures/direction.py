@@ -1,0 +1,182 @@
+"""How a round picks its coordinate: every δF side by side, and DeepBoost-γ's climb."""
+
+from typing import Any
+
+import numpy as np
+
+from deepboost.arrays import Array, Floats
+from deepboost.explorer.palette import DEPTHS, family_name
+from deepboost.explorer.player.scene import Axis, Each, Panel, Pick, Ragged, Scaled, formula, mark, text
+from deepboost.explorer.replay import Replay
+from deepboost.explorer.runs import Run
+from deepboost.trace import gradients, loss_slopes
+
+_DIVIDE = 0.7  # known coordinates are drawn left of this, new candidates right
+_TIP = "{family}, {size:d} nodes\nerror ε = {error}, weight α = {alpha}\nprice Λ = {price}, δF = {gradient}"
+
+
+def _bars(
+    run: Run, band: tuple[float, float, int], name: str, winner: Array, **columns: Any
+) -> list[dict[str, Any]]:
+    """The dead zone, the loss's slope and δF for a row of options. `columns` are channels."""
+    mean_weight = run.trace.history.rounds["mean_weight"][run.states]
+    zone = Scaled(columns["price"], Each(1 / mean_weight)), Scaled(columns["price"], Each(-1 / mean_weight))
+    slope, depth = Scaled(columns["error"], 2, -1), columns["depth"]
+    families = Pick([family_name(run.trace.families, k) for k in range(len(DEPTHS))], depth)
+    tip = text(
+        name + _TIP,
+        **columns | {"family": families, "gradient": Scaled(columns["gradient"], Each(mean_weight))},
+    )
+    return [
+        mark("bars", band=band, y=zone[0], y2=zone[1], color="band"),
+        mark(
+            "bars",
+            band=band,
+            y=columns["gradient"],
+            color=Pick(DEPTHS, depth),
+            fill=0.72,
+            least=1.5,
+            outline=Each(winner),
+            tip=tip,
+            hypothesis=columns["hypothesis"],
+        ),
+        mark("bars", band=band, y=slope, y2=slope, color="text", fill=0.9, least=1.5, opacity=0.8),
+    ]
+
+
+def _known_bars(run: Run, replay: Replay) -> list[dict[str, Any]]:
+    known, rounds = run.trace.coordinates, run.trace.history.rounds[run.states]
+    counts = rounds["n_known"]
+    present = np.arange(len(known)) < counts[:, None]
+    errors, alphas = replay.errors[run.states][present], run.alphas[run.states][present]
+    tolls = (known["price"] / rounds["mean_weight"][:, None])[present]
+    stops = np.cumsum(counts)
+    by_frame = {
+        "error": errors,
+        "alpha": alphas,
+        "gradient": gradients(loss_slopes(errors, 1.0), alphas, tolls),
+    }
+    fixed = {name: known[name] for name in ("price", "depth", "size")} | {"hypothesis": np.arange(len(known))}
+    starts, zeros = stops - counts, np.zeros_like(counts)
+    columns = {name: Ragged(values.astype(np.float32), starts, stops) for name, values in by_frame.items()}
+    columns |= {name: Ragged(values, zeros, counts) for name, values in fixed.items()}
+    return _bars(run, (0.005, _DIVIDE - 0.015, 12), "Tree {hypothesis:d}: ", rounds["coordinate"], **columns)
+
+
+def _candidate_bars(run: Run) -> list[dict[str, Any]]:
+    trace = run.trace
+    rounds, offered = trace.history.rounds[run.states], trace.history.candidates[run.states]
+    is_new = (offered["size"] > 0) & (offered["coordinate"] < 0)
+    errors, prices = (
+        np.where(is_new, offered["error"], np.nan),
+        np.where(is_new, trace.prices(offered["size"]), np.nan),
+    )
+    tolls = prices / rounds["mean_weight"][:, None]
+    slopes = gradients(loss_slopes(errors, 1.0).ravel(), np.zeros(errors.size), tolls.ravel()).reshape(
+        errors.shape
+    )
+    depths = np.arange(offered.shape[1])
+    winner = np.where(
+        rounds["coordinate"] == rounds["n_known"],
+        np.r_[trace.coordinates["depth"], -1][rounds["coordinate"]],
+        -1,
+    )
+    return _bars(
+        run,
+        (_DIVIDE + 0.015, 0.995, len(depths)),
+        "New candidate: ",
+        winner,
+        error=Each(errors),
+        alpha=0,
+        gradient=Each(np.where(is_new, slopes, np.nan)),
+        price=Each(prices),
+        depth=depths,
+        size=Each(offered["size"]),
+        hypothesis=Each(run.candidate(run.states[:, None], depths)),
+    )
+
+
+def direction_panel(run: Run, replay: Replay) -> Panel:
+    d = replay.decisions
+    marks = [
+        *_known_bars(run, replay),
+        *_candidate_bars(run),
+        mark("rule", x=_DIVIDE, color="muted", dash=True),
+        mark("bars", show=False, color="band", legend="dead zone"),
+        mark("line", show=False, color="text", legend="loss's slope"),
+        mark("points", show=False, color="text", shape=1, legend="winner"),
+    ]
+    top = float(np.clip(1.1 * np.abs(loss_slopes(d.error, 1.0)).max() + 0.2, 0.6, 1.25))
+    return Panel(
+        "direction",
+        "1 Direction: δF of every tree",
+        marks,
+        Axis("", (0, 1), ticks=[(_DIVIDE / 2, "trees chosen before"), ((1 + _DIVIDE) / 2, "new, by depth")]),
+        Axis("δF ÷ (S/m), root scale", (-top, 0.6), "sqrt"),
+        captions=[
+            formula(
+                r"δF = @unit × S/m = @gradient\quad ε = @error",
+                unit=Each(d.gradient),
+                gradient=Each(d.gradient * d.mean_weight),
+                error=Each(d.error),
+            ),
+            text("S/m = {mean}, the mean row weight. Hover or click a bar.", mean=Each(d.mean_weight)),
+        ],
+        help="Each bar is one tree's descent gradient δF, in its family's colour: below 0, more of the tree lowers F. "
+        "The tick is the loss's own slope, (2ε − 1)S/m, where ε is the tree's weighted error. An unused tree whose tick "
+        "lies in its dead zone, ±Λ, is not worth its price. DeepBoost takes the longest bar. With the chart in focus, "
+        "↑ and ↓ move among the bars and Enter inspects one.",
+    )
+
+
+def best_edges(run: Run, replay: Replay) -> Floats:
+    """(frames, families): the largest |½ − ε| in each family; NaN where it has no tree. The first has the constant too."""
+    trace = run.trace
+    rounds, offered = trace.history.rounds[run.states], trace.history.candidates[run.states]
+    errors = np.hstack([replay.errors[run.states], offered["error"]])
+    is_known = np.arange(len(trace.coordinates)) < rounds["n_known"][:, None]
+    edges = np.where(
+        np.hstack([is_known, (offered["size"] > 0) & (offered["coordinate"] < 0)]),
+        np.abs(0.5 - errors),
+        np.nan,
+    )
+    family = np.maximum(np.r_[trace.coordinates["depth"], np.arange(offered.shape[1])], 1)
+    return np.column_stack(
+        [np.fmax.reduce(edges[:, family == k], axis=1) for k in range(1, trace.max_depth + 1)]
+    )
+
+
+def climb_panel(run: Run, replay: Replay) -> Panel:
+    edges, gamma, d = best_edges(run, replay), run.settings.gamma, replay.decisions
+    depths = np.arange(1, edges.shape[1] + 1)
+    taken = np.maximum(
+        np.r_[run.trace.coordinates["depth"], 0][run.trace.history.rounds["coordinate"][run.states]], 1
+    )
+    names = [(int(k), family_name(run.trace.families, k) if len(depths) < 6 else str(k)) for k in depths]
+    return Panel(
+        "step",
+        "3 The climb",
+        [
+            mark(
+                "bars",
+                x=depths - 0.35,
+                x2=depths + 0.35,
+                y=Each(edges),
+                color=Pick(DEPTHS, depths),
+                outline=Each(taken - 1),
+            ),
+            mark("rule", y=gamma, color="accent", width=2, dash=True, text=f"γ = {gamma:g}"),
+            mark("label", x=depths, y=Each(edges), dy=-0.7, text=text("{edge}", edge=Each(edges))),
+        ],
+        Axis("family, simplest first", (0.4, len(depths) + 0.6), ticks=names),
+        Axis("best edge, ½ − ε", (0, 1.15 * max(float(np.nanmax(edges)), gamma, 0.01))),
+        captions=[
+            Pick(
+                ["None is above γ, so the best of all is taken.", "The first family above γ is taken."],
+                Each((edges > gamma).any(axis=1)),
+            ),
+            formula(r"\text{AdaBoost's step: }η = ½\,\ln((1 - ε)/ε) = @step", step=Each(d.step)),
+        ],
+        help="DeepBoost-γ has no penalty. It looks at the families from the simplest up, and takes the first whose best "
+        "tree beats chance by more than γ. A missing bar means that no deeper tree would help.",
+    )

@@ -1,0 +1,252 @@
+"""The ensemble as it grows: its surface, its trees, its errors, its margins and its families."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from deepboost.arrays import Array, Floats
+from deepboost.explorer.figures.ground import Ground, ground_of
+from deepboost.explorer.palette import DEPTHS, family_name
+from deepboost.explorer.player.scene import Axis, Each, Panel, formula, mark, text
+from deepboost.explorer.runs import LEVELS, Run
+from deepboost.theory.losses import starting_objective
+
+Mark = dict[str, Any]
+MARGIN_AXIS = Axis("margin, y f(x) ÷ ‖α‖₁", (-1, 1))
+SHARE_AXIS = Axis("rows at or below it", (0, 1.02), format="%")
+
+
+def rounds_axis(n_rounds: int) -> Axis:
+    return Axis("round", (0, max(n_rounds, 1)), format="d")
+
+
+def error_axis(*curves: Floats) -> Axis:
+    """From 0, with room for every round but the guess made before the first."""
+    top = np.nanmax(np.concatenate([curve[1:] if len(curve) > 1 else curve for curve in curves]))
+    return Axis("error", (0, max(0.05, 1.15 * float(top))), format="%")
+
+
+def forest_asset(run: Run) -> dict[str, Array]:
+    """Goes in a scene's assets, under the name that its surface and tree marks give as `forest`."""
+    nodes, trees = run.hypotheses
+    columns = {
+        name: np.ascontiguousarray(nodes[name]) for name in ("feature", "threshold", "left", "depth", "vote")
+    }
+    return columns | {"root": trees[:, 0], "cut": trees[:, 2]}
+
+
+def chosen(run: Run) -> Each:
+    """The coordinate that each frame's round moved, or −1."""
+    return Each(np.r_[-1, run.trace.steps["coordinate"]])
+
+
+def surface_mark(run: Run, ground: Ground, forest: str = "forest", follows: bool = False) -> Mark:
+    """The steps so far, piled up. If it `follows`, it outlines each round's tree and shows a hovered one alone."""
+    steps, cells = run.trace.steps, None
+    if ground.nearest is not None:
+        votes = (run.hypotheses if follows else run.trace.forest).votes(run.data.X[ground.rows])
+        cells = {
+            "nearest": ground.nearest,
+            "votes": votes.view(np.uint8) if len(votes) else np.zeros((1, 80), np.uint8),
+        }
+    return mark(
+        "surface",
+        forest=forest,
+        chosen=steps["coordinate"],
+        steps=steps["step"],
+        saturation=Each(0.5 * run.norms),
+        cells=cells,
+        follows=follows,
+        outlined=chosen(run) if follows else -1,
+    )
+
+
+def surface_panel(
+    run: Run, ground: Ground, marks: Sequence[Mark], caption: str, help: str = "", **rest: Any
+) -> Panel:
+    if ground.nearest is None:
+        title, about = (
+            "Decision surface",
+            "The ground takes the colour of the class that f votes for, deeper where it is surer.",
+        )
+    else:
+        title = f"{run.data.X.shape[1]} features, projected onto 2"
+        about = (
+            "This is not the decision surface, which cannot be drawn. Rows are placed by their first two principal "
+            "components, and the ground near each row shows the model's true vote on that row."
+        )
+        caption = f"Ground: f at the nearest row. {caption}"
+    captions = [caption, *([f"{ground.note}; all of them are trained on."] if ground.note else [])]
+    return Panel(
+        **{"key": "surface", "title": title, **rest},
+        marks=marks,
+        x=ground.x,
+        y=ground.y,
+        captions=captions,
+        help=f"{about} {help}",
+    )
+
+
+def weighted_surface(run: Run, weights: Floats, margins: Floats, ground: Ground | None = None) -> Panel:
+    """`weights` and `margins` are (states, drawn rows)."""
+    ground = ground or ground_of(run.data)
+    relative = (weights[run.states] * len(run.data.y)).astype(np.float32)
+    wrong = (margins < 0) | ((margins == 0) & (run.data.y[ground.rows] == 1) & (run.norms > 0)[:, None])
+    points = ground.points(
+        run.data,
+        radius=Each(np.clip(np.sqrt(relative) * (2.7 if len(ground.rows) < 400 else 2.3), 1.6, 22)),
+        ring=Each(wrong),
+        opacity=0.88,
+        tip=text("weight {weight} × the average", weight=Each(relative)),
+    )
+    ring = mark("points", show=False, hollow=True, color="text", legend="wrong")
+    return surface_panel(
+        run,
+        ground,
+        [surface_mark(run, ground, follows=True), *points, ring],
+        "Area: weight D(i)." + (" Lines: this round's cuts." if ground.nearest is None else ""),
+        "A point's area is its weight D(i) as this round began: rows that the ensemble finds hard grow. "
+        "Ringed points are still wrong after the step.",
+    )
+
+
+def tree_panel(run: Run, tab: str = "") -> Panel:
+    nodes = run.hypotheses.nodes
+    keys = np.where(
+        nodes["feature"] >= 0, (nodes["feature"] * 512 + nodes["code"]) * 2 + nodes["missing_left"], -1
+    )
+    _, firsts, asks = np.unique(keys, return_index=True, return_inverse=True)
+    edges, has_missing = run.edges, np.isnan(run.data.X).any(axis=0)
+    questions = []
+    for threshold, feature, code, missing_left in nodes[firsts][
+        ["threshold", "feature", "code", "missing_left"]
+    ].tolist():
+        question = (
+            run.data.encoder.question(feature, _shortest(threshold, edges[feature], code))
+            if feature >= 0
+            else ""
+        )
+        questions.append(question + " or missing" * bool(missing_left and has_missing[feature]))
+    tree = mark("tree", forest="forest", hypothesis=chosen(run), questions=questions, asks=asks)
+    legend = [
+        mark("points", show=False, color=f"class{k}", shape=k, legend=name)
+        for k, name in enumerate(run.data.classes)
+    ]
+    return Panel(
+        "tree",
+        "This round's tree",
+        [tree, *legend],
+        tab=tab,
+        captions=["This round's tree h, or the one that you hover."],
+        help="Each line is a question. A coloured answer is a leaf, where the tree votes for that class; "
+        "any other answer leads to the line below. Thresholds are rounded for reading.",
+    )
+
+
+def _shortest(threshold: float, edges: Floats, code: int) -> float:
+    """The threshold in few digits, yet enough to tell it from the feature's neighbouring cuts."""
+    gap = min(threshold - edges[code - 2] if code > 1 else np.inf, edges[code] - threshold)
+    for digits in range(4, 16):
+        rounded = float(f"{threshold:.{digits}g}")
+        if not abs(rounded - threshold) > gap / 20:
+            return rounded
+    return threshold
+
+
+def error_panel(run: Run, tab: str = "", with_objective: bool = True) -> Panel:
+    objective = np.r_[starting_objective(run.trace.loss), run.trace.steps["objective"]]
+    has_test = len(run.data.y_test) > 0
+    marks = [mark("line", x=run.frames, y=run.train_errors, color="train", legend="train error", grows=True)]
+    if has_test:
+        marks.append(
+            mark("line", x=run.frames, y=run.test_errors, color="test", legend="test error", grows=True)
+        )
+    if with_objective:
+        marks.append(
+            mark(
+                "line",
+                x=run.frames,
+                y=objective,
+                color="accent",
+                legend="objective F",
+                grows=True,
+                right=True,
+            )
+        )
+    summary = text(
+        "F = {F}, " * with_objective + "train error {train:%}" + ", test error {test:%}" * has_test,
+        F=Each(objective),
+        train=Each(run.train_errors),
+        test=Each(run.test_errors),
+    )
+    return Panel(
+        "error",
+        "Objective and error" if with_objective else "Error",
+        marks,
+        rounds_axis(run.n_rounds),
+        error_axis(run.train_errors, run.test_errors),
+        Axis("objective F", (0, 1.05 * objective[0])) if with_objective else None,
+        [summary],
+        "F is what DeepBoost minimises: the mean loss Φ(1 − y f(x)) plus each tree's price Λ times its weight |α|. "
+        f"It never rises. Test error is measured on {len(run.data.y_test):,} rows that training never sees.",
+        tab,
+    )
+
+
+def distribution_marks(run: Run) -> list[Mark]:
+    train, test = (Each(shares.astype(np.float32)) for shares in run.distributions)
+    marks = [mark("rule", x=0, color="muted"), mark("line", x=LEVELS, y=train, color="train", legend="train")]
+    return marks + [mark("line", x=LEVELS, y=test, color="test", legend="test")] * (len(run.data.y_test) > 0)
+
+
+def margins_panel(run: Run, tab: str = "") -> Panel:
+    return Panel(
+        "margins",
+        "Margin distribution",
+        distribution_marks(run),
+        MARGIN_AXIS,
+        SHARE_AXIS,
+        captions=[text("The least training margin is {least}.", least=Each(run.least_margins))],
+        help="A row's margin is the share of the vote for its true class, less the share against. Below 0 the row is "
+        "wrong. The further right the curve lies, the surer the ensemble is.",
+        tab=tab,
+    )
+
+
+def family_stack(run: Run, parts: Floats, grows: bool = True, x: Floats | None = None) -> list[Mark]:
+    """(points, depths) as stacked areas in the families' colours."""
+    tops = np.cumsum(parts, axis=1)
+    return [
+        mark(
+            "area",
+            x=run.frames if x is None else x,
+            y=tops[:, depth],
+            y2=tops[:, depth] - parts[:, depth],
+            color=DEPTHS[depth],
+            legend=family_name(run.trace.families, depth),
+            grows=grows,
+        )
+        for depth in range(parts.shape[1])
+    ]
+
+
+def usage_panel(run: Run, title: str = "Family usage", key: str = "families") -> Panel:
+    shares = run.by_depth(run.trace.mixture(run.alphas).shares)
+    return Panel(
+        key,
+        title,
+        [*family_stack(run, shares), mark("rule", x=Each(run.frames), color="text")],
+        rounds_axis(run.n_rounds),
+        Axis("share of the vote", (0, 1), format="%"),
+        captions=[
+            formula(
+                r"\text{trees: }@trees:d\quad\text{nodes: }@nodes:d\quad\text{whole vote ‖α‖₁: }@norm",
+                trees=Each(run.n_trees),
+                nodes=Each(run.n_nodes),
+                norm=Each(run.norms),
+            )
+        ],
+        help="How the ensemble's whole weight, ‖α‖₁ = Σ|α|, is shared among the families. A larger λ makes deep trees "
+        "dearer, and moves the weight to shallow ones.",
+    )

@@ -1,0 +1,1 @@
+"""Whole scenes for the player, a module a page."""

@@ -1,0 +1,59 @@
+"""The dialog with links and downloads."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from deepboost.data.limits import TableError
+from deepboost.data.writing import csv_bytes
+from deepboost.explorer.exports import offline_page, snippet
+from deepboost.explorer.player.mount import exchange_of
+from deepboost.explorer.runs import run_on
+from deepboost.explorer.settings import HIDEABLE, SPECS
+from deepboost.explorer.sources import dataset_of, table_of
+from deepboost.explorer.viewer import Problem, viewer
+
+
+def offer_take_away(with_model: bool = True) -> None:
+    """`with_model` is false on a page that shows something other than the DeepBoost run."""
+    if "take_away" not in viewer().settings.hide and st.button(
+        "Take away", icon=":material/share:", width="stretch"
+    ):
+        _dialog(with_model)
+
+
+@st.dialog("Take away", width="medium")
+def _dialog(with_model: bool) -> None:
+    me = viewer()
+    settings, view = me.settings, exchange_of(me).view
+    st.markdown("**A link** to this page, run and round")
+    hidden = st.multiselect(
+        SPECS["hide"].label, list(HIDEABLE), list(settings.hide), HIDEABLE.__getitem__, placeholder="Nothing"
+    )
+    st.code(
+        f"{st.context.url}?{replace(settings, hide=tuple(hidden)).to_query()}", language=None, wrap_lines=True
+    )
+    if settings.data == "upload":
+        st.caption(
+            "The link holds none of your table, and asks for the same file. The HTML file shows some of its rows."
+        )
+
+    st.markdown("**Downloads.** Each figure also has its own button to save it as an image.")
+    row = st.container(horizontal=True)
+    if view:
+        names = ["data", "seed", *view.controls]
+        page = lambda: offline_page(view.scene, settings, names)  # noqa: E731
+        row.download_button(
+            "The player, as one HTML file", page, "deepboost.html", "text/html", on_click="ignore"
+        )
+    if not with_model:
+        return
+    try:
+        run, code = run_on(dataset_of(me), settings), snippet(table_of(me), settings)
+    except (Problem, TableError):
+        return  # there is no run to take; the page says why
+    row.download_button(
+        "The trace, as CSV", csv_bytes(run.trace.to_frame()), "trace.csv", "text/csv", on_click="ignore"
+    )
+    row.download_button("The Python below", code, "deepboost_run.py", "text/x-python", on_click="ignore")
+    st.code(code)

@@ -1,0 +1,34 @@
+"""What belongs to one browser tab: its settings, and any table that it uploaded."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from deepboost.explorer.settings import DEFAULTS, Settings, parse
+
+
+class Problem(ValueError):
+    """Something that the user can put right. The message is plain text, and may quote their words."""
+
+
+@dataclass
+class Viewer:
+    settings: Settings
+    link_notes: list[str]  # what was wrong with the link
+    seeks: int = 0  # counts the times that Python has moved the player to `settings.round`
+    own: dict[str, Any] = field(default_factory=dict)  # objects that only this viewer may reach
+
+    def change(self, **changes: Any) -> None:
+        self.settings = self.settings.changed(**changes)
+        self.seeks += "round" in changes
+
+
+def viewer() -> Viewer:
+    """The link is read once, on arrival. From then on the settings write the link."""
+    if "viewer" not in st.session_state:
+        values, complaints = parse(st.query_params.to_dict())
+        notes = [f"The link's {complaint}, so the default is used." for complaint in complaints]
+        st.session_state["viewer"] = Viewer(DEFAULTS.changed(**values), notes)
+    found: Viewer = st.session_state["viewer"]
+    return found

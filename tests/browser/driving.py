@@ -1,0 +1,112 @@
+"""Start the app and a browser, and work the player. The benchmarks use this too."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parents[2]
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(
+    *arguments, command=(sys.executable, "-m", "deepboost.launcher", "--no-browser", "--port"), **popen
+):
+    """Yield the address and the process of a server. `command` ends with the option that takes the port."""
+    port = free_port()
+    process = subprocess.Popen(
+        [*command, str(port), *map(str, arguments)], **{"cwd": ROOT, "stdout": subprocess.DEVNULL, **popen}
+    )
+    address, direct = f"http://127.0.0.1:{port}", urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        for _ in range(2400):
+            assert process.poll() is None, "the server stopped"
+            try:
+                direct.open(f"{address}/_stcore/health").close()
+                break
+            except OSError:
+                time.sleep(0.025)
+        yield address, process
+    finally:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+        yield browser
+        browser.close()
+
+
+def open_page(browser, address, width=1440, height=900, **context):
+    page = browser.new_context(viewport={"width": width, "height": height}, **context).new_page()
+    page.set_default_timeout(60_000)
+    page.errors = []
+    page.on("pageerror", lambda error: page.errors.append(error.stack))
+    page.goto(address)
+    return page
+
+
+def player(page):
+    return page.get_by_test_id("player")
+
+
+def settle(page):
+    """Wait until the player is drawn, and neither it nor Streamlit has anything under way."""
+    page.wait_for_function(
+        """() => {
+          const root = document.querySelector("[data-testid=player][data-round]");
+          const app = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState ?? "notRunning";
+          return document.querySelector("[data-testid=stException]") || (root && root.ariaBusy !== "true" && app === "notRunning");
+        }"""
+    )
+    assert not page.get_by_test_id("stException").all_inner_texts()
+    assert not page.errors
+
+
+@contextmanager
+def repainting(page):
+    """Wait, on leaving, until a new scene has been drawn."""
+    before = player(page).get_attribute("data-repaints")
+    yield
+    page.wait_for_function(
+        "n => document.querySelector('[data-testid=player]')?.dataset.repaints > +n", arg=before
+    )
+    settle(page)
+
+
+def type_value(page, setting, value):
+    box = page.locator(f"[data-setting={setting}] .db-value")
+    box.fill(str(value))
+    box.press("Enter")
+
+
+def panel(page, key):
+    return page.locator(f"[data-panel={key}]")
+
+
+def slot(page, key, name):
+    """A number in one of a panel's formulas."""
+    return float(
+        panel(page, key)
+        .locator(f"[data-slot^={name}]")
+        .first.text_content()
+        .replace("−", "-")
+        .replace(",", "")
+    )
