@@ -31,6 +31,10 @@ class BinnedRows(NamedTuple):
     classes: Array
     kept: Bools | None
 
+    @property
+    def nbytes(self) -> int:
+        return self.data.bins.codes.nbytes + self.data.bins.edges.nbytes + self.data.layout.slots.nbytes
+
 
 def _is_plain(X: Any) -> bool:
     """Whether X needs no conversion. scikit-learn's checks would take longer than a small prediction does."""
@@ -99,9 +103,7 @@ class BaseDeepBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         m = float(n_rows if weights is None else max(n_rows, weights.sum()))
         depth = int(min(self.max_depth, 2, n_features) if stumps else self.max_depth)
         prices = complexity(self.families, np.arange(largest_tree(depth, n_rows) + 1), m, n_features)
-        rules = Rules(
-            lam, beta, gamma, self.loss == "logistic", self.step == "line_search", float(self.tol), prices
-        )
+        rules = Rules(lam, beta, gamma, self.loss == "logistic", self.step == "line_search", float(self.tol), prices)
         with claim_workers(self.n_jobs, useful_workers(n_rows, n_features)) as workers:
             history = boost(data, rules, depth, stumps, int(self.max_iter), workers, on_progress)
 
@@ -169,9 +171,7 @@ class BaseDeepBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         positive = labels == self.classes_[1]
         strangers = labels[~positive & (labels != self.classes_[0])]
         if len(strangers):
-            raise ValueError(
-                f"y has the label {strangers[:1].tolist()[0]!r}, but the classes are {self.classes_}."
-            )
+            raise ValueError(f"y has the label {strangers[:1].tolist()[0]!r}, but the classes are {self.classes_}.")
         return normalise(np.where(positive, scores, -scores), float(np.abs(self.alphas_).sum()))
 
     @property
@@ -186,9 +186,7 @@ class BaseDeepBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             if len(asks):
                 sure = np.abs(nodes["total"].astype(float))
                 gains = sure[asks["left"]] + sure[asks["left"] + 1] - np.abs(asks["total"])
-                if (
-                    gains[0] < 1e-6 * gains.sum()
-                ):  # a look-ahead's first question gains only through the others
+                if gains[0] < 1e-6 * gains.sum():  # a look-ahead's first question gains only through the others
                     gains[0] = gains.sum()
                 np.add.at(credit, asks["feature"], abs(alpha) * gains / gains.sum())
         return credit / credit.sum() if credit.any() else credit

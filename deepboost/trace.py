@@ -19,7 +19,7 @@ from deepboost.engine.rounds import STOP_REASONS
 from deepboost.engine.simd import WORD
 from deepboost.engine.step import CASES
 from deepboost.engine.training import History, padded_weights
-from deepboost.engine.weights import logistic_losses_along, weigh_mistakes
+from deepboost.engine.weights import logistic_line_search, logistic_losses_along, weigh_mistakes
 from deepboost.theory.bound import Mixture
 from deepboost.theory.losses import row_weights, step_bound
 from deepboost.theory.prices import complexity
@@ -76,9 +76,7 @@ class Trace:
     def trees(self, born: Ints, depths: Ints) -> Forest:
         """The trees grown after `born` steps, cut off at `depths`."""
         sizes = self.history.rounds["n_nodes"]
-        return Forest(
-            self.history.nodes, np.column_stack([(np.cumsum(sizes) - sizes)[born], sizes[born], depths])
-        )
+        return Forest(self.history.nodes, np.column_stack([(np.cumsum(sizes) - sizes)[born], sizes[born], depths]))
 
     def prices(self, sizes: Array) -> Floats:
         """Λ = λr + β for hypotheses of these sizes."""
@@ -128,9 +126,7 @@ class Trace:
     def options(self, round: int) -> pd.DataFrame:
         """What a round chose from: the known coordinates, then the new candidates (coordinate −1 unless chosen)."""
         if self._checked(round) > len(self.history.rounds):
-            raise ValueError(
-                f"The run ended after round {self.n_rounds}, so round {round} had no candidates."
-            )
+            raise ValueError(f"The run ended after round {self.n_rounds}, so round {round} had no candidates.")
         record, offered = self.history.rounds[round - 1], self.history.candidates[round - 1]
         known, mistakes = self.coordinates[: record["n_known"]], self.mistakes()
         depths = np.flatnonzero((offered["size"] > 0) & (offered["coordinate"] < 0))
@@ -168,12 +164,8 @@ class Trace:
     def replay(self, mistakes: Bits) -> Iterator[Stretch]:
         """Every state of the run, from 0 steps to all of them, a few at a time."""
         first = 0
-        for margins in running_sums(
-            mistakes, self.steps["coordinate"], -self.steps["step"], len(self.positive)
-        ):
-            yield Stretch(
-                first, margins, row_weights(self.loss, margins, self._sample_weights[: margins.shape[1]])
-            )
+        for margins in running_sums(mistakes, self.steps["coordinate"], -self.steps["step"], len(self.positive)):
+            yield Stretch(first, margins, row_weights(self.loss, margins, self._sample_weights[: margins.shape[1]]))
             first += len(margins)
 
     def errors(self, mistakes: Bits, weights: Floats) -> Floats:
@@ -210,6 +202,14 @@ class Trace:
             change[t] = (losses[:-1] - losses[-1]) / (unit * mean_weight[t]) + penalty
         return change
 
+    def line_search(self, margins: Floats, mistakes: Bits, alpha: float, toll: float) -> float:
+        """The step that minimises the logistic F along one hypothesis, from the state with these margins."""
+        weights, shift = self._sample_weights, min(1 - float(margins.min()), 0.0)
+        odds = np.zeros(len(weights))
+        odds[: len(margins)] = np.exp(np.minimum(1 - margins - shift, 300))
+        total = float(weights @ (odds / (1 + odds * math.exp(shift))))
+        return logistic_line_search(odds, weights, mistakes, math.exp(shift), total, alpha, toll)[1]
+
     def margins(self, mistakes: Bits, round: int) -> Floats:
         """y f(x) on the training rows as a round begins."""
         margins = np.zeros(len(self.positive))
@@ -223,9 +223,7 @@ class Trace:
         return padded_weights(self.sample_weights, len(self.positive))
 
     def _weights(self, mistakes: Bits, round: int) -> Floats:
-        return row_weights(
-            self.loss, self.margins(mistakes, round), self._sample_weights[: len(self.positive)]
-        )
+        return row_weights(self.loss, self.margins(mistakes, round), self._sample_weights[: len(self.positive)])
 
     def _checked(self, round: int) -> int:
         if not 1 <= round <= self.n_rounds + 1:

@@ -26,9 +26,7 @@ _CELLS_WORTH_PROGRESS = 1_000_000
 
 def estimator_for(settings: Settings) -> BaseDeepBoost:
     s = settings
-    model = (
-        DeepBoostGammaClassifier(s.gamma) if s.algorithm == "gamma" else DeepBoostClassifier(s.lam, s.beta)
-    )
+    model = DeepBoostGammaClassifier(s.gamma) if s.algorithm == "gamma" else DeepBoostClassifier(s.lam, s.beta)
     model.loss, model.families, model.max_depth, model.max_iter, model.step = (
         s.loss, s.families, s.max_depth, s.max_iter, s.step,
     )  # fmt: skip
@@ -125,9 +123,7 @@ class Run:
         if not len(self.data.y_test):
             return np.full(self.n_rounds + 1, np.nan)
         positive = self.data.y_test == 1
-        return np.concatenate(
-            [((m < 0) | ((m == 0) & positive)).mean(axis=1) for m in self.margins(test=True)]
-        )
+        return np.concatenate([((m < 0) | ((m == 0) & positive)).mean(axis=1) for m in self.margins(test=True)])
 
     @cached_property
     def n_trees(self) -> Ints:
@@ -143,18 +139,9 @@ class Run:
         return np.column_stack([values[:, depths == k].sum(axis=1) for k in range(self.trace.max_depth + 1)])
 
 
-@dataclass(frozen=True)
-class _Binned:
-    rows: BinnedRows
-
-    @property
-    def nbytes(self) -> int:
-        return 3 * self.rows.data.bins.codes.size + self.rows.data.bins.edges.nbytes
-
-
 @remembered
-def _binned(data: Dataset) -> _Binned:
-    return _Binned(DeepBoostClassifier().bin_rows(data.X, data.y))
+def binned(data: Dataset) -> BinnedRows:
+    return DeepBoostClassifier().bin_rows(data.X, data.y)
 
 
 def run_on(data: Dataset, settings: Settings) -> Run:
@@ -168,6 +155,6 @@ def _run(data: Dataset, settings: Settings) -> Run:
     report = ON_PROGRESS.get() if is_large else lambda _: None
     report(0.0)
     model.n_jobs = None if is_large else 1  # the other cores are for the browser and for other viewers
-    rows = _binned(data).rows
+    rows = binned(data)
     model.fit_binned(rows, lambda done: report(done / settings.max_iter))
     return Run(data, settings, model, rows.data.bins.edges)

@@ -46,9 +46,7 @@ class Settings:
     # Data
     data: str = _choice("Data", _DATA)
     size: int = _number("Points", 300, 20, 5000, 10)
-    noise: float = _number(
-        "Noise", 0.25, 0, 1, 0.01, help="The deviation of the Gaussian added to each point."
-    )
+    noise: float = _number("Noise", 0.25, 0, 1, 0.01, help="The deviation of the Gaussian added to each point.")
     flipped: float = _number(
         "Flipped labels",
         0.0,
@@ -58,9 +56,7 @@ class Settings:
         help="The share of training labels made wrong. Test labels stay true.",
     )
     test_share: float = _number("Share held out to test", 0.3, 0.1, 0.9, 0.05)
-    seed: int = _number(
-        "Seed", 7, 0, 999_999, help="Picks the generated points, or the split into train and test."
-    )
+    seed: int = _number("Seed", 7, 0, 999_999, help="Picks the generated points, or the split into train and test.")
     side_a: tuple[int, ...] = _several("These classes")
     side_b: tuple[int, ...] = _several("against these")
 
@@ -77,9 +73,7 @@ class Settings:
     )
 
     # The model
-    algorithm: str = _choice(
-        "Algorithm", {"deepboost": "DeepBoost", "gamma": "DeepBoost-γ"}, symbol="algorithm"
-    )
+    algorithm: str = _choice("Algorithm", {"deepboost": "DeepBoost", "gamma": "DeepBoost-γ"}, symbol="algorithm")
     lam: float = _number(
         "λ, the price of complexity", 0.2, 0, 10, log_from=1e-3, symbol="λ", implies=_PENALISED,
         help="A tree costs Λ = λr + β for each unit of its weight α, where r grows with its size.",
@@ -107,9 +101,7 @@ class Settings:
     hide: tuple[str, ...] = _several("Hide from the class", HIDEABLE)
 
     # Step lab
-    lab: str = _choice(
-        "Numbers from", {"free": "the sliders", "run": "the run's rounds"}, symbol="numbers from"
-    )
+    lab: str = _choice("Numbers from", {"free": "the sliders", "run": "the run's rounds"}, symbol="numbers from")
     error: float = _number("ε, the tree's error", 0.25, 0.01, 0.99, 0.01, symbol="ε", implies={"lab": "free"})
     alpha: float = _number("α, its weight so far", 0.0, -2, 2, 0.02, symbol="α", implies={"lab": "free"})
     toll: float = _number("c, its price Λm/S", 0.2, 0, 1.5, 0.01, symbol="c", implies={"lab": "free"})
@@ -141,29 +133,25 @@ class Settings:
     )
     folds: int = _number("Folds", 5, 2, 10)
     pins: str = _code("Pinned runs", 600)
-    paper_table: str = _choice(
-        "Table", {"2": "2: trees, exponential", "3": "3: trees, logistic", "1": "1: stumps"}
-    )
+    paper_table: str = _choice("Table", {"2": "2: trees, exponential", "3": "3: trees, logistic", "1": "1: stumps"})
 
     # Two learners
     classes: int = _number("Classes", 3, 2, 6)
     order: str = _choice("Order", {"first": "first", "second": "second"}, symbol="order")
     learning_rate: float = _number("ν, the learning rate", 1.0, 0.05, 1, 0.05, symbol="ν")
     pair_rounds: int = _number("Rounds", 40, 1, 200)
-    quadratic: str = _choice(
-        "Quadratic", {"exact": "exact", "printed": "and as printed"}, symbol="quadratic model"
-    )
+    quadratic: str = _choice("Quadratic", {"exact": "exact", "printed": "and as printed"}, symbol="quadratic model")
     view_g: tuple[int, ...] = _several("Columns for the tree, g")
     view_h: tuple[int, ...] = _several("Columns for the ridge, h")
 
     # Lessons
-    lesson: int = _number("Lesson", 1, 1, 9)
+    lesson: int = _number("Lesson", 0, 0, 9)  # 0: the list
     lesson_step: int = _number("Step", 1, 1, 9)
 
     def changed(self, **changes: Any) -> "Settings":
         """With these changes, and whatever they need in order to have an effect."""
         implied: dict[str, Any] = {}
-        for name in changes:
+        for name in reversed(changes):
             implied |= SPECS[name].implies
         if changes.get("data", self.data) != self.data:
             implied |= dict.fromkeys(("side_a", "side_b", "view_g", "view_h"), ())
@@ -175,9 +163,7 @@ class Settings:
 
     def to_query(self) -> str:
         """The run's own settings always, so that a link outlives a change of defaults; the rest if changed."""
-        shown = (
-            name for name in SPECS if name in _ALWAYS_LINKED or getattr(self, name) != getattr(DEFAULTS, name)
-        )
+        shown = (name for name in SPECS if name in _ALWAYS_LINKED or getattr(self, name) != getattr(DEFAULTS, name))
         return urlencode({name: SPECS[name].show(getattr(self, name)) for name in shown}, safe=",~")
 
 

@@ -16,6 +16,7 @@ class Problem(ValueError):
 class Viewer:
     settings: Settings
     link_notes: list[str]  # what was wrong with the link
+    linked: frozenset[str] = frozenset()  # the settings that it gave
     seeks: int = 0  # counts the times that Python has moved the player to `settings.round`
     own: dict[str, Any] = field(default_factory=dict)  # objects that only this viewer may reach
 
@@ -29,6 +30,6 @@ def viewer() -> Viewer:
     if "viewer" not in st.session_state:
         values, complaints = parse(st.query_params.to_dict())
         notes = [f"The link's {complaint}, so the default is used." for complaint in complaints]
-        st.session_state["viewer"] = Viewer(DEFAULTS.changed(**values), notes)
+        st.session_state["viewer"] = Viewer(DEFAULTS.changed(**values), notes, frozenset(values))
     found: Viewer = st.session_state["viewer"]
     return found

@@ -15,9 +15,7 @@ from deepboost.explorer.take_away import offer_take_away
 from deepboost.explorer.viewer import Problem, viewer
 
 
-def bound(
-    name: str, value: Any = None, convert: Callable[[Any], Any] = lambda value: value
-) -> dict[str, Any]:
+def bound(name: str, value: Any = None, convert: Callable[[Any], Any] = lambda value: value) -> dict[str, Any]:
     """Arguments that make any widget show a setting (or `value`) and change it."""
     key, spec = f"widget_{name}", SPECS[name]
     st.session_state[key] = getattr(viewer().settings, name) if value is None else value
@@ -36,9 +34,7 @@ def widget(name: str) -> None:
         st.selectbox(options=list(spec.options), format_func=spec.options.__getitem__, **bound(name))
     elif isinstance(spec, Number):
         kind = int if spec.step >= 1 else float
-        make: Callable[..., Any] = (
-            st.number_input if spec.high > 1000 * spec.step or spec.high >= 1000 else st.slider
-        )
+        make: Callable[..., Any] = st.number_input if spec.high > 1000 * spec.step or spec.high >= 1000 else st.slider
         value = kind(getattr(viewer().settings, name))
         make(
             min_value=kind(spec.low),
@@ -115,8 +111,10 @@ def model_widgets() -> None:
         widget("step")
 
 
-def sidebar() -> None:
+def sidebar(note: str = "") -> None:
     with st.sidebar:
+        if note:
+            st.caption(note)
         data_widgets()
         model_widgets()
         offer_take_away()

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from deepboost.arrays import Array, Floats
 from deepboost.theory.margins import share_at_most
 from deepboost.theory.prices import complexity, count_families
 
-_MOST_ROWS = 1e18
+_MOST_ROWS = 1e15
 
 
 def smallest_rho(m: float, p: int) -> float:
@@ -19,7 +20,7 @@ def smallest_rho(m: float, p: int) -> float:
     return math.sqrt(math.log(p) / m)
 
 
-def draws(rho: Floats | float, m: float, p: int) -> Floats:
+def draws(rho: Floats | float, m: Floats | float, p: int) -> Floats:
     """n: how many hypotheses the proof draws from α."""
     return np.asarray(np.ceil(4 / np.square(rho) * np.log(np.square(rho) * m / math.log(p))))
 
@@ -34,10 +35,10 @@ def complexity_term(mean_complexity: Floats | float, rho: Floats | float) -> Flo
     return np.asarray(4 / rho * mean_complexity)
 
 
-def confidence_term(rho: Floats | float, m: float, p: int, delta: float) -> Floats:
+def confidence_term(rho: Floats | float, m: Floats | float, p: int, delta: float) -> Floats:
     per_row = math.log(p) / m
     union = np.sqrt(draws(rho, m, p) * per_row + math.log(2 / delta) / (2 * m))
-    return np.asarray(2 / rho * math.sqrt(per_row) + union)
+    return np.asarray(2 / rho * np.sqrt(per_row) + union)
 
 
 @dataclass(frozen=True)
@@ -72,30 +73,38 @@ class Mixture:
         return self.shares * complexity(self.families, self.sizes, m, self.n_features)
 
     def dearest(self, m: float) -> float:
-        depth = self.max_depth if self.families == "trees" else min(self.max_depth, self.n_features, 2)
-        return float(complexity(self.families, np.array(2 ** (depth + 1) - 1), m, self.n_features))
+        return float(complexity(self.families, np.array(2 ** (self.max_depth + 1) - 1), m, self.n_features))
 
-    def rows_for_one(self, margin_error: float, rho: float, delta: float) -> int | None:
-        """Bisect for the m at which the bound crosses 1."""
-
-        def holds(m: int) -> bool:
-            rest = complexity_term(float(self.costs(m).sum()), rho) + confidence_term(
-                rho, m, self.n_families, delta
+    def check_rho(self, rho: float, m: int) -> None:
+        if rho <= smallest_rho(m, self.n_families):
+            raise ValueError(
+                f"Theorem 1 needs ρ²m > ln p. With m = {m} rows and p = {self.n_families} families, "
+                f"ρ must be above {smallest_rho(m, self.n_families):.4g}, not {rho:g}."
             )
-            return bool(margin_error + rest < 1)
 
-        low, high = math.ceil(math.log(self.n_families) / rho**2), int(_MOST_ROWS)
-        if not holds(high):
-            return None
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (low, middle) if holds(middle) else (middle, high)
-        return high
+    @cached_property
+    def _by_size(self) -> tuple[Array, Floats]:
+        sizes = np.unique(self.sizes)
+        return sizes, self.shares @ (self.sizes[:, None] == sizes)
+
+    def total(self, margin_error: Floats, rho: float, delta: float, m: Floats) -> Floats:
+        """The bound if the same margins and trees had come from m rows. `m` broadcasts against the ensembles."""
+        sizes, shares = self._by_size
+        mean = (shares * complexity(self.families, sizes, m[..., None], self.n_features)).sum(axis=-1)
+        return margin_error + complexity_term(mean, rho) + confidence_term(rho, m, self.n_families, delta)
+
+    def rows_for_one(self, margin_error: Floats, rho: float, delta: float) -> Floats:
+        """The m at which each ensemble's bound falls below 1, by bisection; NaN if it never does."""
+        low = np.full_like(margin_error, math.ceil(math.log(self.n_families) / rho**2))
+        high = np.full_like(margin_error, _MOST_ROWS)
+        for _ in range(math.ceil(math.log2(_MOST_ROWS))):
+            middle = np.floor((low + high) / 2)
+            holds = self.total(margin_error, rho, delta, middle) < 1
+            low, high = np.where(holds, low, middle), np.where(holds, middle, high)
+        return np.where(high < _MOST_ROWS, high, np.nan)
 
 
-def margin_bound(
-    model: Any, X: ArrayLike, y: ArrayLike, rho: float = 0.1, delta: float = 0.05
-) -> MarginBound:
+def margin_bound(model: Any, X: ArrayLike, y: ArrayLike, rho: float = 0.1, delta: float = 0.05) -> MarginBound:
     """Theorem 1 for a fitted DeepBoost or DeepBoost-γ model and its training rows."""
     if not 0 < rho < math.inf:
         raise ValueError(f"rho must be a number above 0, not {rho!r}.")
@@ -107,15 +116,11 @@ def margin_bound(
     if not model.alphas_.any():
         raise ValueError("Theorem 1 needs ‖α‖₁ > 0, but this ensemble is empty. Lower lam or beta.")
     mixture, m = trace.mixture(model.alphas_), len(margins)
-    p = mixture.n_families
-    if rho <= smallest_rho(m, p):
-        raise ValueError(
-            f"Theorem 1 needs ρ²m > ln p. With m = {m} rows and p = {p} families, "
-            f"rho must be above {smallest_rho(m, p):.4g}, not {rho:g}."
-        )
+    mixture.check_rho(rho, m)
     margin_error = float(share_at_most(margins, np.array([rho]))[0])
     by_depth = complexity_term(np.bincount(trace.coordinates["depth"], mixture.costs(m)).astype(float), rho)
-    term, confidence = float(by_depth.sum()), float(confidence_term(rho, m, p, delta))
+    term, confidence = float(by_depth.sum()), float(confidence_term(rho, m, mixture.n_families, delta))
+    rows = float(mixture.rows_for_one(np.array(margin_error), rho, delta))
     return MarginBound(
         margin_error=margin_error,
         complexity=term,
@@ -123,5 +128,5 @@ def margin_bound(
         total=margin_error + term + confidence,
         complexity_by_depth={depth: float(part) for depth, part in enumerate(by_depth) if part},
         classical_total=margin_error + float(complexity_term(mixture.dearest(m), rho)) + confidence,
-        rows_for_one=mixture.rows_for_one(margin_error, rho, delta),
+        rows_for_one=None if math.isnan(rows) else int(rows),
     )

@@ -9,12 +9,12 @@ from deepboost.arrays import Array, Floats
 STUMP_NODES = 3
 
 
-def complexity(families: str, n_nodes: Array, m: float, d: int) -> Floats:
+def complexity(families: str, n_nodes: Array, m: Floats | float, d: int) -> Floats:
     """r for hypotheses of `n_nodes` nodes, leaves counted. Among stumps, the constant belongs to H1."""
     if families == "trees":
-        return np.asarray(np.sqrt((4 * n_nodes + 2) * (math.log2(d + 2) * math.log(m + 1) / m)))
-    h1 = math.sqrt(2 * math.log(2 * m * d) / m)
-    h2 = math.sqrt(2 * math.log(2 * m * m * d * (d - 1)) / m) if d > 1 else math.nan
+        return np.asarray(np.sqrt((4 * n_nodes + 2) * (math.log2(d + 2) * np.log(m + 1) / m)))
+    h1 = np.sqrt(2 * np.log(2 * m * d) / m)
+    h2 = np.sqrt(2 * np.log(2 * m * m * d * (d - 1)) / m) if d > 1 else np.nan
     return np.where(n_nodes > STUMP_NODES, h2, h1)
 
 

@@ -77,9 +77,7 @@ class Decisions:
     @cached_property
     def reach(self) -> Floats:
         """How far either side of η = 0 a close look at each frame goes."""
-        steps = np.maximum.reduce(
-            [np.abs(self.taken), np.abs(self.step), np.minimum(np.abs(self.adaboost_step), 3)]
-        )
+        steps = np.maximum.reduce([np.abs(self.taken), np.abs(self.step), np.minimum(np.abs(self.adaboost_step), 3)])
         return np.asarray(np.clip(1.7 * steps, 0.05, 22))
 
     @cached_property
@@ -105,28 +103,21 @@ def small(values: Floats) -> Each:
 
 def eta_axes(d: Decisions, lowest: Floats, label: str) -> tuple[Axis, Axis]:
     """Axes for a change in F or J whose least value in each frame is `lowest`."""
-    depth = np.maximum.reduce(
-        [-lowest, 0.12 * np.minimum(d.reach, 2) ** 2, 0.3 * np.abs(d.gradient) * np.minimum(d.reach, 2)]
-    )
+    reach, steepness = np.minimum(d.reach, 2), np.maximum(np.abs(d.gradient), 0.4 * np.abs(d.slopes).max(axis=0))
+    depth = np.maximum.reduce([-lowest, 0.12 * reach**2, 0.3 * steepness * reach])
     x = Axis("step η along this coordinate", (-d.widest, d.widest), close=Each(np.outer(d.reach, [-1, 1])))
     deepest = float(depth.max())
     return x, Axis(label, (-1.35 * deepest, 1.6 * deepest), close=Each(np.outer(depth, [-1.6, 3])))
 
 
-def slope_marks(d: Decisions, change: Floats) -> list[dict[str, Any]]:
+def slope_marks(d: Decisions, change: Floats, name: str = "F") -> list[dict[str, Any]]:
     left, right = d.slopes
     return [
         mark("rule", y=0, color="muted"),
-        mark(
-            "rule", x=Each(-d.alpha), color="muted", dash=True, text="kink, α + η = 0", show=Each(d.price > 0)
-        ),
-        mark("line", x=small(d.grid), y=small(change), color="text", legend="F", width=2.5),
-        mark(
-            "segments", x=0, y=0, x2=-30, y2=Each(-30 * left), color="negative", legend="slope F′₋", dash=True
-        ),
-        mark(
-            "segments", x=0, y=0, x2=30, y2=Each(30 * right), color="positive", legend="slope F′₊", dash=True
-        ),
+        mark("rule", x=Each(-d.alpha), color="muted", dash=True, text="kink, α + η = 0", show=Each(d.price > 0)),
+        mark("line", x=small(d.grid), y=small(change), color="text", legend=name, width=2.5),
+        mark("segments", x=0, y=0, x2=-30, y2=Each(-30 * left), color="negative", legend="slope F′₋", dash=True),
+        mark("segments", x=0, y=0, x2=30, y2=Each(30 * right), color="positive", legend="slope F′₊", dash=True),
         mark("points", x=0, y=0, color="text", radius=4.5),
     ]
 
@@ -160,10 +151,7 @@ def step_panel(d: Decisions, title: str = "3 Step") -> Panel:
     negative = d.step_case == NEGATIVE
     error, toll = d.error[:, None], np.where(negative, -d.toll, d.toll)[:, None]
     root = np.exp(
-        [
-            -log_root(1 - e, c) if flip else log_root(e, c)
-            for e, c, flip in zip(d.error, d.toll, negative, strict=True)
-        ]
+        [-log_root(1 - e, c) if flip else log_root(e, c) for e, c, flip in zip(d.error, d.toll, negative, strict=True)]
     )
     pivot, plain = np.exp(np.clip(-d.alpha, -50, 50)), np.exp(d.adaboost_step)
     inside = np.column_stack(
@@ -173,9 +161,7 @@ def step_panel(d: Decisions, title: str = "3 Step") -> Panel:
     pad = 0.3 * (high - low) + 0.03
     close = np.column_stack([np.maximum(low - pad, 0), high + pad])
     widest = float(min(close[:, 1].max(), 6))
-    xs = np.sort(
-        np.hstack([np.linspace(*close.T, 14).T, np.tile(np.linspace(0, widest, 12), (len(root), 1))]), axis=1
-    )
+    xs = np.sort(np.hstack([np.linspace(*close.T, 14).T, np.tile(np.linspace(0, widest, 12), (len(root), 1))]), axis=1)
     ends = step_polynomial(error, toll, close)
     height = np.maximum(np.abs(ends).max(axis=1), 1e-3)
     at_pivot = step_polynomial(d.error, toll[:, 0], pivot)
@@ -194,9 +180,7 @@ def step_panel(d: Decisions, title: str = "3 Step") -> Panel:
         formula(Pick(STEP_CASES, Each(d.step_case)), **numbers),
     ]
     if d.searched is not None:
-        captions.append(
-            formula(r"\text{The line search on F takes }η = @step\text{ instead}", step=Each(d.searched))
-        )
+        captions.append(formula(r"\text{The line search on F takes }η = @step\text{ instead}", step=Each(d.searched)))
     marks = [
         mark("rule", y=0, color="muted"),
         mark(
@@ -207,9 +191,7 @@ def step_panel(d: Decisions, title: str = "3 Step") -> Panel:
             dash=True,
             legend="AdaBoost, c = 0",
         ),
-        mark(
-            "line", x=grid, y=small(step_polynomial(error, toll, xs)), color="accent", width=2.5, legend="P"
-        ),
+        mark("line", x=grid, y=small(step_polynomial(error, toll, xs)), color="accent", width=2.5, legend="P"),
         mark("segments", x=Each(pivot), y=0, x2=Each(pivot), y2=Each(at_pivot), color="text", width=1),
         mark("points", x=Each(plain), y=0, color="adaboost", hollow=True, radius=4),
         mark("points", x=Each(pivot), y=Each(at_pivot), color="text", shape=3, radius=4.5, legend="exp(−α)"),

@@ -17,6 +17,7 @@ function makeScale(axis, view, from, to) {
 function ticksOf({ axis, low, high }, room) {
   if (axis.ticks) return axis.ticks;
   const label = (v) => (axis.format === "%" ? `${+(100 * v).toPrecision(6)}%`
+    : axis.scale === "log" && v >= 1e4 && v < 1e15 ? v.toLocaleString("en", { notation: "compact" })
     : v && (Math.abs(v) < 1e-4 || Math.abs(v) >= 1e6) ? (+v.toPrecision(4)).toExponential() : String(+v.toPrecision(6))).replaceAll("-", "−");
   const values = [];
   if (axis.scale === "log") {

@@ -57,7 +57,7 @@ function pileCells({ votes, nearest }, layers) {
 MARKS.surface = (c, mark, get) => {
   const { g, box, colors } = c, forest = c.assets[mark.forest], { cells } = mark, alone = mark.follows ? c.focus : null;
   const layers = new Map(alone === null ? [] : [[alone, 1]]);
-  for (let t = 0; alone === null && t < Math.min(c.frame, mark.steps.length); t++) {
+  for (let t = 0; alone === null && t < Math.min(mark.upto ?? c.frame, mark.steps.length); t++) {
     layers.set(mark.chosen[t], (layers.get(mark.chosen[t]) ?? 0) + mark.steps[t]);
   }
   const columns = cells ? cells.nearest.width : Math.round(box.width), rows = cells ? cells.nearest.length / columns : Math.round(box.height);

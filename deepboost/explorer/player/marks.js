@@ -179,3 +179,20 @@ const MARKS = {
     paint(c, mark.columns, values.length / mark.columns, where, !!mark.smooth, (pixels) => values.forEach((v, i) => { pixels[i] = ramp[v]; }));
   },
 };
+
+// As many small pictures as `which` names, in the grid that makes them largest.
+MARKS.gallery = (c, mark, get) => {
+  const { g, box, em } = c, { pixels, columns } = mark, which = get("which"), rows = pixels.width / columns, tints = get("color");
+  const sizeFor = (across) => Math.min(box.width / across - 4, ((box.height / Math.ceil(which.length / across) - 1.3 * em) * columns) / rows);
+  const across = [...which.keys()].map((k) => k + 1).reduce((best, k) => (sizeFor(k) > sizeFor(best) ? k : best), 1);
+  const width = sizeFor(across), height = (width * rows) / columns, paper = rgb(c.colors.paper);
+  Object.assign(g, { textAlign: "center", fillStyle: c.colors.text });
+  which.forEach((image, k) => {
+    if (image < 0) return;
+    const x = box.left + ((k % across) + 0.5) * (box.width / across), y = box.top + Math.floor(k / across) * (height + 1.3 * em), ink = rgb(c.colors[tints[k]]);
+    paint(c, columns, rows, [x - width / 2, y, width, height], true, (out) => out.forEach((_, i) => {
+      out[i] = pixel(blend(paper, ink, pixels[image * pixels.width + i] / 255));
+    }));
+    g.fillText(words(mark.text, c.frame, k), x, y + height + 0.6 * em, width + 4);
+  });
+};

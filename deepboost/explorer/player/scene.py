@@ -59,10 +59,10 @@ def text(template: Any, **values: Any) -> dict[str, Any]:
 
 @cache
 def _mathml(latex: str) -> str:
-    slotted = re.sub(r"@(\w+(?::[d%])?)", lambda slot: rf"\text{{@{slot[1].replace('%', 'p')}}}", latex)
-    return re.sub(r"<mtext>@([\w:]+)</mtext>", r'<mn data-slot="\1"></mn>', convert(slotted)).replace(
-        ':p"', ':%"'
-    )
+    latex = re.sub(r"@(\w+(?::[d%])?)", lambda slot: rf"\text{{@{slot[1].replace('%', 'p')}}}", latex)
+    markup = re.sub(r"<mtext>@([\w:]+)</mtext>", r'<mn data-slot="\1"></mn>', convert(latex)).replace(':p"', ':%"')
+    markup = re.sub(r"<mi>([≤≥×])</mi>", r"<mo>\1</mo>", markup).replace("<mi>ln</mi>", "<mtext>ln&#8201;</mtext>")
+    return re.sub(r"<mo[^>]*>(&#x0007C;|&#x0002F;)</mo>", r"<mtext>\1</mtext>", markup)  # | and / take no space
 
 
 def formula(latex: str | Pick, **values: Any) -> dict[str, Any]:
@@ -71,7 +71,7 @@ def formula(latex: str | Pick, **values: Any) -> dict[str, Any]:
     return {"math": markup, "values": values}
 
 
-Kind = Literal["line", "area", "points", "bars", "segments", "rule", "label", "raster", "surface", "tree"]
+Kind = Literal["line", "area", "points", "bars", "segments", "rule", "label", "raster", "gallery", "surface", "tree"]
 
 
 def mark(kind: Kind, **channels: Any) -> dict[str, Any]:
@@ -86,6 +86,7 @@ def mark(kind: Kind, **channels: Any) -> dict[str, Any]:
     rule      x or y, dash, width, text, row (moves the text down a line), side (−1 puts it on the left)
     label     x, y, text, align, dx, dy, bold
     raster    values (bytes, top row first), columns, colors (the ramp over 0…255), indexed, smooth, box
+    gallery   pixels (a row an image), columns, which (images to show, −1 for none), text
     surface, tree   see figures/ensemble.py
     Points and bars also take tip (a text) and hypothesis (shown alone while hovered, inspected on a click).
     """
