@@ -128,10 +128,11 @@ class Settings:
         },
     )
     metric: str = _choice(
-        "Colour by",
+        "Measure",
         {"error": "Error", "trees": "Active trees", "size": "Mean tree size", "margin": "Low margin"},
     )
     folds: int = _number("Folds", 5, 2, 10)
+    side_runs: str = _choice("Runs", {"algorithms": "Four algorithms", "pins": "Pinned runs"})
     pins: str = _code("Pinned runs", 600)
     paper_table: str = _choice("Table", {"2": "2: trees, exponential", "3": "3: trees, logistic", "1": "1: stumps"})
 

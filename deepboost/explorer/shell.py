@@ -38,5 +38,6 @@ def show(rounds: Callable[[], None]) -> None:
             me.link_notes = []
     if me.own.get("page") != page.title:
         me.own["page"], exchange_of(me).view = page.title, None
+    me.own["front_page"] = pages[0]  # for st.switch_page
     write_link("page")
     page.run()

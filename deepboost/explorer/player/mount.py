@@ -39,6 +39,7 @@ class View:
         None  # (frame, hypothesis) → panels to lay over the scene
     )
     spotlight: str = ""  # the key of a panel to point at
+    all_live: bool = False  # every control matters, whatever the algorithm
 
 
 @dataclass
@@ -92,7 +93,7 @@ def play(
     data = message(
         view.scene,
         me.settings,
-        [_describe(name, me.settings) for name in view.controls if name not in me.settings.hide],
+        [_describe(name, me.settings, view.all_live) for name in view.controls if name not in me.settings.hide],
         with_scene=exchange.has_scene != view.scene.id,
         overlay=view.inspect(*exchange.inspected) if view.inspect and exchange.inspected else None,
         answers=exchange.answers,
@@ -130,7 +131,7 @@ def _within(name: str, value: float) -> float:
     return min(spec.stops, key=lambda stop: abs(stop - value)) if isinstance(spec, Number) else value
 
 
-def _describe(name: str, settings: Settings) -> dict[str, Any]:
+def _describe(name: str, settings: Settings, live: bool) -> dict[str, Any]:
     spec = SPECS[name]
     control = {
         "name": name,
@@ -139,7 +140,7 @@ def _describe(name: str, settings: Settings) -> dict[str, Any]:
         "help": spec.help,
         "value": getattr(settings, name),
     }
-    idle = any(getattr(settings, other) != value for other, value in spec.implies.items())
+    idle = not live and any(getattr(settings, other) != value for other, value in spec.implies.items())
     if isinstance(spec, Number):
         control |= {
             "stops": spec.stops,

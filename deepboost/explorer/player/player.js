@@ -58,7 +58,7 @@ class Player {
     const dark = +style.color.match(/\d+/g)[1] > 128, colors = this.message.themes[dark ? "dark" : "light"];
     for (const name of ["text", "muted", "grid", "band", "paper", "accent", "test"]) root.style.setProperty(`--db-${name}`, colors[name]);
     root.style.colorScheme = dark ? "dark" : "light";
-    const columns = Math.max(1, Math.min(scene.columns, Math.floor(root.clientWidth / 270)));
+    const columns = Math.max(1, Math.min(scene.columns, Math.floor(root.clientWidth / scene.least_width)));
     const rows = Math.ceil(this.views.reduce((sum, view) => sum + view.panels[0].span, 0) / columns);
     const em = Math.max(12, Math.min(20, root.clientWidth / Math.max(columns, 2) / 27, innerHeight / 58));
     this.look = { em, colors, font: style.fontFamily };

@@ -139,6 +139,7 @@ class Scene:
     sentence: Any = ""
     columns: int = 3
     assets: dict[str, Any] = field(default_factory=dict)
+    least_width: int = 270  # of a column, in pixels; a narrow window gets fewer columns
 
     def pack(self) -> "Packed":
         """JSON, then the arrays that it points into. An object used twice is sent once."""
