@@ -1,23 +1,42 @@
 """The `deepboost` command."""
 
 import argparse
+import secrets
 from pathlib import Path
 
-from deepboost.explorer.server import serve
+from deepboost.explorer.server import is_loopback, serve
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="deepboost", description="Watch DeepBoost learn, in your browser.")
     parser.add_argument("file", nargs="?", type=Path, help="a table to open: CSV, TSV, Excel or Parquet")
     parser.add_argument("--port", type=int, help="the default is 8501, or the next one that is free")
-    parser.add_argument(
-        "--host", default="127.0.0.1", help="0.0.0.0 lets other machines in; the default lets none"
-    )
+    parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in; the default lets none")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     options = parser.parse_args()
     if options.port is not None and not 0 <= options.port <= 65535:
         parser.error("--port must be from 0 to 65535")
-    serve(options.file, options.host, options.port, not options.no_browser)
+    if options.file:
+        _open(options.file, shared=not is_loopback(options.host))
+    serve(options.host, options.port, not options.no_browser, holds_file=bool(options.file))
+
+
+def _open(file: Path, shared: bool) -> None:
+    # Imported here, so that without a file the server starts at once.
+    from deepboost.data.limits import TableError
+    from deepboost.explorer.own_data.launched import offer
+    from deepboost.explorer.viewer import Problem
+
+    key = secrets.token_urlsafe(16) if shared else ""
+    try:
+        offer(file, key)
+    except OSError as error:
+        raise SystemExit(f"deepboost: {file}: {error.strerror}") from None
+    except (Problem, TableError) as problem:
+        raise SystemExit(f"deepboost: {file}: {problem}") from None
+    if shared:
+        print(f"Other machines can reach this server, so {file.name} opens only with a key.")
+        print(f"Add this to the address below: /?key={key}", flush=True)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from deepboost.data.numerals import NUMBER_LIKE
 
 _FEW_VALUES = 20
 _MOST_CLASSES = 50
+_MOST_FRACTIONS = 10  # as in a rating of half stars
 _ID_WORDS = {"id", "uuid", "guid"}
 _ID_ENDINGS = {"number", "no", "nr", "key", "row"}
 # The first group names a target outright; the second is often one.
@@ -51,9 +52,12 @@ def profile_columns(frame: pd.DataFrame) -> list[ColumnProfile]:
     return [_profile(str(name), column, n == 0) for n, (name, column) in enumerate(frame.items())]
 
 
-def guess_target(frame: pd.DataFrame) -> str | None:
-    """The column most likely to hold the classes, by its name and then its place. None if none could."""
-    usable = [profile for profile in profile_columns(frame) if profile.starts_on]
+def guess_target(frame: pd.DataFrame, profiles: list[ColumnProfile] | None = None) -> str | None:
+    """The column most likely to hold the classes, by its name and then its place. None if none could.
+
+    Passing the frame's `profiles` saves making them again.
+    """
+    usable = [profile for profile in profiles or profile_columns(frame) if profile.starts_on]
     frame = frame.rename(columns=str)
     candidates = [profile for profile in usable if _could_be_classes(profile, frame[profile.name])]
     if not candidates:
@@ -75,6 +79,20 @@ def guess_target(frame: pd.DataFrame) -> str | None:
         )
 
     return max(reversed(candidates), key=evidence).name
+
+
+def why_not_classes(profile: ColumnProfile, column: pd.Series) -> str | None:
+    """What rules a column out as a target, as a clause. It allows more than `guess_target` would pick."""
+    count = profile.distinct
+    if count < 2:
+        return f"it has {'only one class' if count else 'no values'}, and boosting needs two classes"
+    if holds_numbers(column) and count > (_MOST_CLASSES if _are_whole(column) else _MOST_FRACTIONS):
+        return f"its {count:,} different numbers look like a quantity, and DeepBoost predicts classes"
+    if count > _MOST_CLASSES:
+        return f"it has {count:,} different values, and a target may have at most {_MOST_CLASSES} classes"
+    if 2 < count == len(column) - profile.missing:
+        return "no value in it repeats, so each row would be a class of its own"
+    return None
 
 
 def holds_numbers(column: pd.Series) -> bool:
@@ -135,9 +153,7 @@ def _judge_numbers(present: pd.Series, distinct: int, leads_unnamed: bool) -> tu
     if distinct > _FEW_VALUES and _are_whole(present):
         if values[0] in (0, 1) and np.all(np.diff(values) == 1):
             return ColumnKind.ID, "It counts the rows."
-        if leads_unnamed and (
-            distinct == len(values) or (distinct > 0.9 * len(values) and values.min() >= 10_000)
-        ):
+        if leads_unnamed and (distinct == len(values) or (distinct > 0.9 * len(values) and values.min() >= 10_000)):
             return ColumnKind.ID, "It comes first, has no name and rarely repeats, as an ID does."
     return ColumnKind.NUMBER, None
 

@@ -9,9 +9,12 @@ import pandas as pd
 from deepboost.arrays import Floats, Ints
 from deepboost.data.encoding import TableEncoder
 from deepboost.data.generators import GENERATORS, generate
+from deepboost.data.labels import class_labels
 from deepboost.data.samples import SAMPLES, load_sample
 from deepboost.data.splits import class_names, hold_out, two_sides
 from deepboost.explorer.memory import remembered
+from deepboost.explorer.own_data.drawing import Drawing, drawing_of
+from deepboost.explorer.own_data.upload import Upload, upload_of
 from deepboost.explorer.settings import Settings
 from deepboost.explorer.viewer import Problem, Viewer
 
@@ -42,9 +45,7 @@ class Table:
         names = self.classes
         if len(names) < 2:
             raise Problem("These rows have fewer than two classes. Boosting needs two.")
-        these, those = (
-            [names[k] for k in side if k < len(names)] for side in (settings.side_a, settings.side_b)
-        )
+        these, those = ([names[k] for k in side if k < len(names)] for side in (settings.side_a, settings.side_b))
         if len(names) == 2 or not (these or those):
             return names[: len(names) // 2], names[len(names) // 2 :]
         these = these or [name for name in names if name not in those]
@@ -77,14 +78,29 @@ class Dataset:
 
 def table_of(viewer: Viewer, n_classes: int = 2) -> Table:
     """`n_classes` is for the generators."""
+    if viewer.settings.data == "upload":
+        return uploaded_table(upload_of(viewer), viewer.settings)
+    if viewer.settings.data == "drawn":
+        return drawn_table(drawing_of(viewer))
     return shipped_table(viewer.settings, n_classes)
+
+
+def uploaded_table(upload: Upload, settings: Settings) -> Table:
+    return _uploaded(upload, settings.only("target", "switched"))
+
+
+@remembered
+def drawn_table(drawing: Drawing) -> Table:
+    """Every point is trained on, so there are no test rows."""
+    if len(set(drawing.y)) < 2:
+        raise Problem("Your drawing needs points of both classes. Paint them on the Data page.")
+    features, labels = plane_frame(drawing.X, drawing.y)
+    return Table(features, labels, drawing.code, (features[:0], labels[:0]))
 
 
 def shipped_table(settings: Settings, n_classes: int = 2) -> Table:
     if settings.data in GENERATORS:
-        return _generated(
-            settings.data, settings.size, settings.noise, settings.flipped, settings.seed, n_classes
-        )
+        return _generated(settings.data, settings.size, settings.noise, settings.flipped, settings.seed, n_classes)
     return _sample(settings.data)
 
 
@@ -107,9 +123,13 @@ def _generated(name: str, size: int, noise: float, flipped: float, seed: int, n_
     test = generate(name, GENERATED_TEST_ROWS, noise, 0.0, seed + 10**6, n_classes)
     code = "from deepboost.data.generators import generate\n\n"
     code += f"X, y = generate({name!r}, size={size}, noise={noise}, flipped={flipped}, seed={seed})"
-    return Table(
-        *plane_frame(*generate(name, size, noise, flipped, seed, n_classes)), code, plane_frame(*test)
-    )
+    return Table(*plane_frame(*generate(name, size, noise, flipped, seed, n_classes)), code, plane_frame(*test))
+
+
+@remembered
+def _uploaded(upload: Upload, settings: Settings) -> Table:
+    features, target = upload.chosen(settings)
+    return Table(upload.frame[features], class_labels(upload.frame[target]), upload.code(features, target))
 
 
 @remembered
@@ -123,9 +143,7 @@ def _split(table: Table, settings: Settings, binary: bool) -> Dataset:
     labels = table.binary_labels(settings) if binary else table.labels
     if table.test is None:
         rows = hold_out(labels, settings.test_share, settings.seed)
-        (train, train_labels), (test, test_labels) = (
-            (table.features.iloc[part], labels.iloc[part]) for part in rows
-        )
+        (train, train_labels), (test, test_labels) = ((table.features.iloc[part], labels.iloc[part]) for part in rows)
     else:
         train, train_labels, (test, test_labels) = table.features, labels, table.test
     classes, encoder = pd.Index(sorted(train_labels.unique())), TableEncoder().fit(train)

@@ -1,0 +1,1 @@
+"""The viewer's own data: an uploaded table, or a drawing."""

@@ -1,0 +1,38 @@
+"""A first picture of the run, beside an uploaded table."""
+
+from deepboost.explorer.figures.ensemble import (
+    error_panel,
+    forest_asset,
+    surface_mark,
+    surface_panel,
+    tree_panel,
+)
+from deepboost.explorer.figures.ground import ground_of
+from deepboost.explorer.memory import remembered
+from deepboost.explorer.player.mount import View
+from deepboost.explorer.player.scene import Packed, Scene
+from deepboost.explorer.runs import Run, run_on
+from deepboost.explorer.sources import dataset_of
+from deepboost.explorer.viewer import Viewer
+
+
+def first_look_view(viewer: Viewer) -> View:
+    """Without controls: the player reruns alone, and would leave the predictions beside it stale."""
+    return View(_scene(run_on(dataset_of(viewer), viewer.settings)))
+
+
+@remembered
+def _scene(run: Run) -> Packed:
+    ground = ground_of(run.data)
+    marks = [surface_mark(run, ground), *ground.points(run.data, radius=3)]
+    panels = [
+        surface_panel(run, ground, marks, "f is the model's vote."),
+        error_panel(run, tab="Error", with_objective=False),
+        tree_panel(run, tab="Tree"),
+    ]
+    sentence = (
+        "The Rounds page explains each step of this run, and sets its prices."
+        if run.n_rounds
+        else "No tree is worth its price, so the model is empty. The Rounds page says why."
+    )
+    return Scene(panels, run.n_rounds, sentence, columns=1, assets={"forest": forest_asset(run)}).pack()
