@@ -28,6 +28,7 @@ def show(rounds: Callable[[], None]) -> None:
     wait_until_ready()
 
     # These import the engine, which until now was loading in the background.
+    from deepboost.explorer.own_data.receiving import greet
     from deepboost.explorer.player.mount import exchange_of, write_link
     from deepboost.explorer.viewer import viewer
 
@@ -39,5 +40,7 @@ def show(rounds: Callable[[], None]) -> None:
     if me.own.get("page") != page.title:
         me.own["page"], exchange_of(me).view = page.title, None
     me.own["front_page"] = pages[0]  # for st.switch_page
+    with st.container(key="table_request"):
+        greet(me, page.title)
     write_link("page")
     page.run()
