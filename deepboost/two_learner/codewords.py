@@ -17,6 +17,13 @@ def leads(vectors: Floats, labels: Ints, codewords: Floats) -> Floats:
     return scores[np.arange(len(labels)), labels][:, None] - scores
 
 
+def margins_of(vectors: Floats, labels: Ints, codewords: Floats) -> Floats:
+    """Half of each row's lead over its best rival."""
+    over_rivals = leads(vectors, labels, codewords)
+    over_rivals[np.arange(len(labels)), labels] = np.inf
+    return np.asarray(over_rivals.min(axis=1) / 2)
+
+
 def mix_of_differences(coefficients: Floats, labels: Ints, codewords: Floats) -> Floats:
     """Σ_k c_ik (y_i − y^k), shape (rows, M − 1), without forming the differences."""
     totals = coefficients @ np.ones((len(codewords), 1))

@@ -24,7 +24,7 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 from deepboost.arrays import Array, Floats, Ints
 from deepboost.two_learner.blas import one_blas_thread
 from deepboost.two_learner.boosting import Order, advance, boost
-from deepboost.two_learner.codewords import leads, simplex_codewords
+from deepboost.two_learner.codewords import margins_of, simplex_codewords
 from deepboost.two_learner.learners import prepare, resolve_learners
 from deepboost.two_learner.regressor import FLOAT_TABLE
 from deepboost.two_learner.risk import Risk, RiskPlane
@@ -111,9 +111,7 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         views, random = self._select(table), check_random_state(self.random_state)
         # Weights that sum to 1 must not let a learner's penalty swamp its data.
         repeats = weights / min(1.0, weights.mean())
-        fitters = [
-            prepare(one, view, repeats, random) for one, view in zip(self.learners_, views, strict=True)
-        ]
+        fitters = [prepare(one, view, repeats, random) for one, view in zip(self.learners_, views, strict=True)]
         self.predictors_, self.trace_, self.stop_reason_ = boost(
             Risk(self._zeros(len(labels)), labels, self.codewords_, weights),
             fitters,
@@ -152,10 +150,7 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
     def margins(self, X: Any, y: ArrayLike) -> Floats:
         """½(⟨f(x), y⟩ − the largest ⟨f(x), y^k⟩ of another class): negative on a mistake."""
         f = self.embed(X)
-        labels = self._labels(f, y)
-        over_rivals = leads(f, labels, self.codewords_)
-        over_rivals[np.arange(len(labels)), labels] = np.inf
-        return np.asarray(over_rivals.min(axis=1) / 2)
+        return margins_of(f, self._labels(f, y), self.codewords_)
 
     def staged_outputs(self, X: Any) -> Iterator[Stage]:
         """f, g and h on the rows of X, round by round."""
@@ -170,9 +165,7 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
         return (self._decisions(stage.f) for stage in self.staged_outputs(X))
 
-    def staged_planes(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None
-    ) -> Iterator[RiskPlane]:
+    def staged_planes(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Iterator[RiskPlane]:
         """Each round's risk over (ε, δ), on the rows with weight. The training rows give what the fit saw."""
         table, labels, weights = self._weighted_rows(self._table(X), y, sample_weight)
         f = self._zeros(len(labels))
@@ -184,9 +177,7 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         """A frame is checked view by view, since a column that no built-in learner sees may hold anything."""
         if not reset:
             check_is_fitted(self)
-        return validate_data(
-            self, X, reset=reset, skip_check_array=isinstance(X, pd.DataFrame), **FLOAT_TABLE
-        )
+        return validate_data(self, X, reset=reset, skip_check_array=isinstance(X, pd.DataFrame), **FLOAT_TABLE)
 
     def _labels(self, table: Any, y: ArrayLike) -> Ints:
         targets = column_or_1d(y)
@@ -203,9 +194,7 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         return table if kept.all() else _safe_indexing(table, kept), labels[kept], weights[kept]
 
     def _select(self, table: Any) -> list[Any]:
-        return [
-            select(table, view, learner) for view, learner in zip(self.views_, self.learners_, strict=True)
-        ]
+        return [select(table, view, learner) for view, learner in zip(self.views_, self.learners_, strict=True)]
 
     def _replay(self, table: Any) -> Iterator[Stage]:
         view_g, view_h = self._select(table)

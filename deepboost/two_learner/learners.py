@@ -85,9 +85,7 @@ def _fit_clone(
     keywords = {}
     if (weights != 1).any():
         prefix, last = _last_step(regressor)
-        if has_fit_parameter(
-            last.estimator if isinstance(last, MultiOutputRegressor) else last, "sample_weight"
-        ):
+        if has_fit_parameter(last.estimator if isinstance(last, MultiOutputRegressor) else last, "sample_weight"):
             keywords[f"{prefix}sample_weight"] = weights
         elif np.ptp(weights) > 0:
             drawn = random.choice(len(weights), size=len(weights), p=weights / weights.sum())

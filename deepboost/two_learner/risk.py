@@ -11,9 +11,10 @@ import numpy as np
 from deepboost.arrays import Floats, Ints
 from deepboost.two_learner.blas import one_blas_thread
 from deepboost.two_learner.codewords import leads, mix_of_differences
-from deepboost.two_learner.steps import Excess, line_search
+from deepboost.two_learner.steps import Excess, Point, line_search, newton_direction
 
 _LARGEST_EXPONENT = 300.0  # a product of two such exponentials is still finite
+_ROUNDING = 1e-9
 _TERMS_PER_BLOCK = 2048  # keeps a grid's temporaries in the cache
 
 
@@ -24,16 +25,8 @@ class Risk:
         self.f, self.labels, self.codewords, self.weights = f, labels, codewords, weights
         self.log_terms = -0.5 * leads(f, labels, codewords)
         self.log_terms[np.arange(len(labels)), labels] = -np.inf
-
-    @property
-    def terms(self) -> Floats:
-        """e_ik, with 0 for the row's own class."""
-        return np.exp(np.minimum(self.log_terms, _LARGEST_EXPONENT))
-
-    @property
-    def floor(self) -> float:
-        """The own-class terms, which R cannot go below."""
-        return float(self.weights.sum())
+        self.terms = np.exp(np.minimum(self.log_terms, _LARGEST_EXPONENT))  # e_ik; 0 for the row's own class
+        self.floor = float(weights.sum())  # the own-class terms, which R cannot go below
 
     @property
     def value(self) -> float:
@@ -74,6 +67,24 @@ class Quadratic:
         steps = np.stack(np.meshgrid(epsilons, deltas), axis=-1)
         return np.asarray(self.value + steps @ self.gradient + 0.5 * ((steps @ self.hessian) * steps).sum(-1))
 
+    def minimum(self) -> Floats:
+        """The (ε, δ) of the model's least value; NaN if it curves down in some direction."""
+        (gg, gh), (_, hh) = self.hessian.tolist()
+        if min(gg, hh) < 0 or gh * gh > gg * hh * (1 + _ROUNDING):
+            return np.full(2, np.nan)
+        return newton_direction(Point(np.zeros(2), self.value, self.gradient, self.hessian))
+
+    def contour(self) -> Floats:
+        """(points, 2): where the model equals its value at 0. Rows of NaN part a hyperbola's branches."""
+        curvatures, axes = np.linalg.eigh(self.hessian)
+        # Lines through 0, spread evenly around the curve however narrow it is. Each meets it once more.
+        sizes = np.sqrt(np.maximum(np.abs(curvatures) / np.abs(curvatures).max(), _ROUNDING))
+        angles = np.linspace(0, np.pi, 64)  # none is π/4, where a hyperbola's asymptote lies
+        lines = (np.column_stack([np.cos(angles), np.sin(angles)]) / sizes) @ axes.T
+        bends = ((lines @ self.hessian) * lines).sum(axis=1)
+        bends[(bends == 0) | np.diff(bends > 0, prepend=bends[0] > 0)] = np.nan
+        return np.asarray(lines * (-2 * (lines @ self.gradient) / bends)[:, None])
+
 
 class RiskPlane:
     """One round's R[f + εg + δh] over the (ε, δ) plane, and the step that the round took."""
@@ -83,9 +94,11 @@ class RiskPlane:
         self.start, self.g, self.h, self.step = start, g, h, step
         self._excess = start.excess_along(g, h)
 
+    @one_blas_thread()
     def at(self, step: Floats) -> float:
         """R at one (ε, δ)."""
-        return float(self.on_grid(step[:1], step[1:])[0, 0])
+        exponents = self._excess.log_terms + step @ self._excess.slopes
+        return self.start.floor + float(np.exp(np.minimum(exponents, _LARGEST_EXPONENT)).sum())
 
     @one_blas_thread()
     def minimum(self) -> Floats:

@@ -131,9 +131,7 @@ def _split_level(
                         # Halfway between adjacent floats can round up to the larger one.
                         thresholds[node] = middle if first or middle < previous[node] else value
                         # With no missing cell to learn from, later ones follow the heavier side.
-                        missing_right[node] = (
-                            with_missing == 1 if missing[node, mass] > 0 else share > 0.5 + _TIE
-                        )
+                        missing_right[node] = with_missing == 1 if missing[node, mass] > 0 else share > 0.5 + _TIE
             for k in range(mass + 1):
                 right[node, k] += moments[row, k]
             previous[node] = value

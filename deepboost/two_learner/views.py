@@ -53,7 +53,5 @@ def select(table: pd.DataFrame | Array, columns: Ints, learner: Any) -> Any:
         return view
     text = [name for name, dtype in view.dtypes.items() if isinstance(dtype, pd.StringDtype)]
     if text:
-        raise ValueError(
-            f"{learner!r} needs numbers, but these columns hold text: {text}. Encode them first."
-        )
+        raise ValueError(f"{learner!r} needs numbers, but these columns hold text: {text}. Encode them first.")
     return check_array(view, input_name="X", **FLOAT_TABLE)
