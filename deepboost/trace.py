@@ -239,7 +239,7 @@ def loss_slopes(errors: Floats, mean_weight: Floats | float) -> Floats:
 def gradients(slopes: Floats, alphas: Floats, prices: Floats) -> Floats:
     """δF for many coordinates at once."""
     out = np.empty(len(slopes))
-    descent_gradients(*(np.array(part, np.float64) for part in (slopes, alphas, prices)), out)
+    descent_gradients(np.array(slopes), np.array(alphas), np.array(prices), out)
     return out
 
 

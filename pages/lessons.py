@@ -1,0 +1,42 @@
+"""The lessons: a list of them, or one step beside the page that it talks about."""
+
+import streamlit as st
+
+from deepboost.explorer.lessons import LESSONS
+from deepboost.explorer.player.mount import play
+from deepboost.explorer.scenes.lessons import current_step, go_to, lesson_view
+from deepboost.explorer.take_away import offer_take_away
+from deepboost.explorer.viewer import viewer
+
+me = viewer()
+number = me.settings.lesson
+if not number:
+    st.subheader("Lessons", anchor=False)
+    st.markdown("Each takes two or three minutes. Its steps set the controls for you, and the controls stay live.")
+    for first in range(0, len(LESSONS), 3):
+        for k, (column, lesson) in enumerate(zip(st.columns(3), LESSONS[first : first + 3], strict=False), first + 1):
+            with column.container(border=True, height="stretch"):
+                st.markdown(f"#### {lesson.question}", anchors=False)
+                st.button(f"{k} · {lesson.title}", on_click=go_to, args=(me, k, 1), type="primary")
+    st.stop()
+
+lesson, (at, step) = LESSONS[number - 1], current_step(me)
+if "lesson" in me.linked and "data" not in me.linked:  # a short link, such as lessons?lesson=3
+    me.linked = frozenset()
+    go_to(me, number, at)
+is_last = at == len(lesson.steps)
+with st.sidebar:
+    st.caption(f"Lesson {number}: {lesson.title}. Step {at} of {len(lesson.steps)}.")
+    with st.container(horizontal=True):
+        st.button("Back", on_click=go_to, args=(me, number, at - 1), disabled=at == 1)
+        if not is_last:
+            st.button("Next step", key="onward", on_click=go_to, args=(me, number, at + 1), type="primary")
+        elif number < len(LESSONS):
+            st.button("Next lesson", key="onward", on_click=go_to, args=(me, number + 1, 1), type="primary")
+    with st.container(key="lesson"):
+        st.markdown(f"**{lesson.question}**\n\n{step.text}" + f"\n\n**Try it.** {lesson.exercise}" * is_last)
+    with st.container(horizontal=True):
+        st.button("Reset step", on_click=go_to, args=(me, number, at), type="tertiary", icon=":material/replay:")
+        st.button("All lessons", on_click=me.change, kwargs={"lesson": 0, "lesson_step": 1}, type="tertiary")
+    offer_take_away(with_model=step.page != "two_learners")
+play(lesson_view)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 from zlib import crc32
 
-from numba import njit
+from numba import njit, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -17,13 +17,21 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 _SOURCE_DIGEST = crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
+def _compiled(function: Function, **options: bool) -> Function:
+    dispatcher = njit(**_OPTIONS, **options)(function)
+    # numba would compile a function afresh for each constant that a kernel passes to it.
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda arguments, named: resolve(tuple(map(types.unliteral, arguments)), named)
+    return cast(Function, dispatcher)
+
+
 def kernel(function: Function) -> Function:
     """Compile on the first call, and keep the result on disk."""
     # numba watches only a function's own file, and would miss a change in one that it calls.
     function.__qualname__ += f"_{_SOURCE_DIGEST:x}"
-    return cast(Function, njit(cache=True, **_OPTIONS)(function))
+    return _compiled(function, cache=True)
 
 
 def inner(function: Function) -> Function:
     """Compile for other kernels only: without a Python entry point, compiling is much quicker."""
-    return cast(Function, njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _compiled(function, no_cpython_wrapper=True)

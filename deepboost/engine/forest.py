@@ -22,9 +22,7 @@ def pack_bits(flags: Bools) -> Bits:
 
 
 def unpack_bits(words: Bits, count: int) -> Bools:
-    return np.unpackbits(
-        np.ascontiguousarray(words).view(np.uint8), axis=-1, count=count, bitorder="little"
-    ).view(bool)
+    return np.unpackbits(np.ascontiguousarray(words).view(np.uint8), axis=-1, count=count, bitorder="little").view(bool)
 
 
 class Forest(NamedTuple):
@@ -50,7 +48,7 @@ class Forest(NamedTuple):
         nodes.flags.writeable = trees.flags.writeable = False  # as when joblib maps them from disk
 
         def apply(words: tuple[int, int]) -> bool:
-            scratch = (
+            scratch: tuple[Array, ...] = (
                 np.zeros((n_features, WORD)),
                 np.empty(MAX_DEPTH + 1, np.int64),
                 np.empty(MAX_DEPTH + 1, np.uint64),

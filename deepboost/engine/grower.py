@@ -101,7 +101,7 @@ def _survey(search: Search, layout: Layout, me: Worker, weights: Array, parent: 
         for other in range(len(search.counts)):
             side += search.counts[other, 0]
         side = int(side > 0)
-    totals = (np.int64(nodes[first]["total"]), np.int64(nodes[first + is_pair]["total"]))
+    totals = (nodes[first]["total"], nodes[first + is_pair]["total"])
     n_places = len(histograms) - len(search.counts) + 1
     target = n_places + me.rank - 1 if search.by_rows and me.rank else place + side
     words = me.words if search.by_rows else (0, search.members.shape[1])
@@ -127,9 +127,7 @@ def _survey(search: Search, layout: Layout, me: Worker, weights: Array, parent: 
     gained = 0
     for k in range(1 + is_pair):
         node, own = nodes[first + k], 0 if shared else k
-        feature, gain = best_feature(
-            search.gains[own], len(search.codes), nodes[0]["feature"] if shared else -1
-        )
+        feature, gain = best_feature(search.gains[own], len(search.codes), nodes[0]["feature"] if shared else -1)
         if gain > 2 * SLACK:
             pair = (totals[own], totals[1])
             code, missing = best_bin(
@@ -137,9 +135,7 @@ def _survey(search: Search, layout: Layout, me: Worker, weights: Array, parent: 
             )
             node["feature"], node["code"] = feature, code
             # Where training does not tell, missing values go the way of the median.
-            node["missing_left"] = missing == 1 or (
-                missing < 0 and code >= search.features[feature]["median_bin"]
-            )
+            node["missing_left"] = missing == 1 or (missing < 0 and code >= search.features[feature]["median_bin"])
             gained += gain
     return gained
 
@@ -166,9 +162,9 @@ def _first_question(search: Search, trial: int) -> tuple[int, int]:
 @inner
 def grow(search: Search, layout: Layout, me: Worker, weights: Array, total: int, flips: Bits) -> int:
     """Grow a tree in `me.nodes` and return its size. flips[k] marks the rows whose vote layer k changes."""
-    root, starts, origin = me.nodes[0], layout.group_starts, me.rank * 0
+    root, starts = me.nodes[0], layout.group_starts
     root["feature"], root["depth"], root["total"], root["vote"] = -1, 0, total, 1 if total >= -SLACK else -1
-    _survey(search, layout, me, weights, origin - 1, origin)
+    _survey(search, layout, me, weights, -1, 0)
 
     if root["feature"] < 0 and search.max_depth > 1:
         # No single split helps, as on XOR: look one layer on, for the question whose children gain most.
@@ -177,14 +173,14 @@ def grow(search: Search, layout: Layout, me: Worker, weights: Array, total: int,
         for trial in range(search.look_ahead_cuts):
             root["feature"], root["code"] = _first_question(search, trial)
             if root["code"]:
-                _divide(search, me, origin, origin + 1, starts, flips)
-                gain = _survey(search, layout, me, weights, origin, origin + 1)
+                _divide(search, me, 0, 1, starts, flips)
+                gain = _survey(search, layout, me, weights, 0, 1)
                 if gain > best_gain + SLACK:
                     best, best_gain = trial, gain
         root["feature"], root["code"] = _first_question(search, best) if best >= 0 else (-1, 0)
 
     _clear(flips, me.words)
-    size, n_pending = origin + 1, 1
+    size, n_pending = 1, 1
     me.pending[0] = 0
     while n_pending:
         n_pending -= 1

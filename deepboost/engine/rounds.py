@@ -1,7 +1,7 @@
 """The round loop of DeepBoost and DeepBoost-γ: weights, candidates, direction, step."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -102,7 +102,7 @@ def _appraise(
     everyone: Bits,
     born: int,
     total: float,
-    record: Array,
+    record: Any,
     offered: Array,
 ) -> None:
     """Give every coordinate and candidate its error ε and its steepness |δF| m/S."""
@@ -125,15 +125,13 @@ def _appraise(
         option["price"] = rules.lam * option["complexity"] + rules.beta
     for j in range(n_known + len(offered)):
         option = options[j]
-        slope = descent_gradient(
-            2 * option["error"] - 1, option["alpha"], option["price"] / record["mean_weight"]
-        )
+        slope = descent_gradient(2 * option["error"] - 1, option["alpha"], option["price"] / record["mean_weight"])
         option["steepness"] = abs(slope) if option["size"] else 0.0
 
 
 @inner
 def _decide(
-    rules: Rules, ensemble: Ensemble, rows: Rows, scale: float, total: float, record: Array, n_depths: int
+    rules: Rules, ensemble: Ensemble, rows: Rows, scale: float, total: float, record: Any, n_depths: int
 ) -> None:
     """Choose the coordinate and the step, and record them; or record that nothing descends."""
     n_known = record["n_known"]
@@ -145,9 +143,7 @@ def _decide(
     error, alpha, price = options[k]["error"], options[k]["alpha"], options[k]["price"]
     toll = price / record["mean_weight"]
     if rules.line_search and rules.logistic:
-        case, step = logistic_line_search(
-            rows.odds, rows.sample_weights, mistakes[k], scale, total, alpha, toll
-        )
+        case, step = logistic_line_search(rows.odds, rows.sample_weights, mistakes[k], scale, total, alpha, toll)
     else:
         case, step = closed_form_step(error, alpha, toll)
     if alpha + step == alpha:
@@ -197,26 +193,22 @@ def run_rounds(
             meet(search.barrier, me.rank)
         if t > 0:
             if leads:
-                log.rounds[t - 1]["objective"] += _column_sum(rows.sums, np.int64(LOSS)) / loss_unit
-                log.rounds[t - 1]["train_error"] = _column_sum(rows.sums, np.int64(WRONG)) / sample_total
+                log.rounds[t - 1]["objective"] += _column_sum(rows.sums, LOSS) / loss_unit
+                log.rounds[t - 1]["train_error"] = _column_sum(rows.sums, WRONG) / sample_total
             if t == len(log.rounds) or log.rounds[t - 1]["stop"] != RUNNING:
                 return t
 
         # 1. Weights.
-        total = _column_sum(rows.sums, np.int64(WEIGHT))
+        total = _column_sum(rows.sums, WEIGHT)
         for block in blocks:
             round_weights(rows, total, block)
         meet(search.barrier, me.rank)
 
         # 2. Candidates: the constant, then one more layer at a time.
         fresh = ensemble.mistakes[n_known : n_known + n_depths]
-        size = grow(
-            search, layout, me, rows.search_weights, int(_column_sum(rows.sums, np.int64(SIGNED))), fresh
-        )
+        size = grow(search, layout, me, rows.search_weights, int(_column_sum(rows.sums, SIGNED)), fresh)
         for word in range(me.words[0], me.words[1]):
-            fresh[0, word] = (
-                rows.labels[word] ^ everyone[word] if me.nodes[0]["vote"] > 0 else rows.labels[word]
-            )
+            fresh[0, word] = rows.labels[word] ^ everyone[word] if me.nodes[0]["vote"] > 0 else rows.labels[word]
             for depth in range(1, n_depths):
                 fresh[depth, word] ^= fresh[depth - 1, word]
         for block in blocks:
@@ -238,9 +230,7 @@ def run_rounds(
             n_nodes += size
             record["n_nodes"], record["n_known"] = size, n_known
             record["mean_weight"] = max(total * scale / loss_unit, 1e-300)
-            _appraise(
-                rules, ensemble, me.nodes[:size], everyone, n_done + t, total, record, log.candidates[t]
-            )
+            _appraise(rules, ensemble, me.nodes[:size], everyone, n_done + t, total, record, log.candidates[t])
             _decide(rules, ensemble, rows, scale, total, record, n_depths)
         meet(search.barrier, me.rank)
         if record["coordinate"] < 0:
@@ -248,8 +238,6 @@ def run_rounds(
         n_known = max(n_known, record["coordinate"] + 1)
         drift += abs(record["step"])
         for block in blocks:
-            take_step(
-                rows, ensemble.mistakes[record["coordinate"]], record["step"], rules.logistic, scale, block
-            )
+            take_step(rows, ensemble.mistakes[record["coordinate"]], record["step"], rules.logistic, scale, block)
         meet(search.barrier, me.rank)
     return len(log.rounds)

@@ -119,9 +119,7 @@ def take_step(rows: Rows, mistakes: Bits, step: float, logistic: bool, scale: fl
     sums = rows.sums[block]
     sums[WEIGHT], sums[WRONG] = lane_sum(weight), lane_sum(wrong)
     if logistic:
-        sums[LOSS] = logistic_loss(
-            rows.odds, rows.sample_weights, rows.uniform, mistakes, scale, scale, start, stop
-        )
+        sums[LOSS] = logistic_loss(rows.odds, rows.sample_weights, rows.uniform, mistakes, scale, scale, start, stop)
     else:
         sums[LOSS] = sums[WEIGHT] * scale
 
@@ -159,10 +157,9 @@ def logistic_losses_along(
     odds: Floats, sample_weights: Floats, uniform: bool, mistakes: Bits, steps: Floats, out: Floats
 ) -> None:
     """The summed logistic loss, in nats, after each of `steps` along one hypothesis."""
-    start = len(odds) * 0
     for k in range(len(steps)):
         wrong = math.exp(steps[k])
-        out[k] = logistic_loss(odds, sample_weights, uniform, mistakes, 1 / wrong, wrong, start, len(odds))
+        out[k] = logistic_loss(odds, sample_weights, uniform, mistakes, 1 / wrong, wrong, 0, len(odds))
 
 
 @kernel

@@ -37,9 +37,7 @@ def sentences(run: Run, d: Decisions) -> list[str]:
         if run.settings.algorithm == "gamma":
             why = _gamma_reason(abs(0.5 - error), run.settings.gamma, depths[k])
         else:
-            why = _price_reason(
-                float(pulls[t] * np.sign(before or after)), float(d.price[t]), error, after == 0
-            )
+            why = _price_reason(float(pulls[t] * np.sign(before or after)), float(d.price[t]), error, after == 0)
         told.append(f"Round {t} {_action(tree, k == n_known, before, after)}: {why}.")
     told[-1] += _ENDINGS.get(run.trace.stop_reason, "")
     return told
@@ -57,9 +55,7 @@ def _action(tree: str, is_new: bool, before: float, after: float) -> str:
 def _price_reason(pull: float, price: float, error: float, dropped: bool) -> str:
     """`pull` is how fast the loss falls as |α| grows."""
     if price == 0:
-        return (
-            f"it errs on {error:.1%} of the weight, the furthest from chance of any tree, and trees are free"
-        )
+        return f"it errs on {error:.1%} of the weight, the furthest from chance of all on offer, and trees are free"
     pulled, priced = _apart(pull, price)
     if pull > price:
         return f"its pull on the loss, {pulled}, beats its price, {priced}, by more than any other tree's"

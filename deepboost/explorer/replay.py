@@ -30,8 +30,8 @@ def replay_of(run: Run) -> Replay:
     trace, drawn = run.trace, ground_of(run.data).rows
     if not run.n_rounds:
         decisions, change = examine(run, 0, nearest_miss(run))
-        weights = np.full((1, len(drawn)), 1 / len(run.data.y))
-        return Replay(np.zeros((1, 0)), weights, np.zeros_like(weights), decisions, change)
+        even = np.full((1, len(drawn)), 1 / len(run.data.y))
+        return Replay(np.zeros((1, 0)), even, np.zeros_like(even), decisions, change)
 
     steps = trace.steps[run.states]
     moved: Ints = steps["coordinate"]
@@ -53,9 +53,7 @@ def replay_of(run: Run) -> Replay:
         )  # the frames that decide in these states
         parts = d.error[at], d.alpha[at], d.price[at], d.mean_weight[at], d.grid[at]
         changes.append(trace.change_along(stretch.margins, run.mistakes[moved[at]], *parts))
-    return Replay(
-        np.vstack(errors), np.vstack(weights), np.vstack(margins), d, np.vstack(changes)[run.states]
-    )
+    return Replay(np.vstack(errors), np.vstack(weights), np.vstack(margins), d, np.vstack(changes)[run.states])
 
 
 def nearest_miss(run: Run) -> int:

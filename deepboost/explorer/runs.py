@@ -115,7 +115,7 @@ class Run:
 
     @cached_property
     def train_errors(self) -> Floats:
-        return np.r_[self.data.y.mean(), self.trace.steps["train_error"]]
+        return np.append(self.data.y.mean(), self.trace.steps["train_error"])
 
     @cached_property
     def test_errors(self) -> Floats:
@@ -127,7 +127,7 @@ class Run:
 
     @cached_property
     def n_trees(self) -> Ints:
-        return np.r_[0, self.trace.steps["n_active"]]
+        return np.append(0, self.trace.steps["n_active"])
 
     @cached_property
     def n_nodes(self) -> Ints:

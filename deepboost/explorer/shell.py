@@ -9,6 +9,11 @@ from deepboost.explorer.warm_up import wait_until_ready
 from deepboost.locations import APP
 
 _PAGES = ("Step lab", "Margins", "Compare", "Two learners", "Data", "Lessons")
+# An icon from Streamlit's own set would be fetched from the web.
+_ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">'
+    '<circle cx="5" cy="5" r="4.5" fill="#0072b2"/><path d="M11 6l5 9H6z" fill="#e08600"/></svg>'
+)
 _STYLE = f"<style>{(Path(__file__).parent / 'shell.css').read_text('utf-8')}</style>"
 
 
@@ -18,13 +23,11 @@ def page_script(title: str) -> Path:
 
 def show(rounds: Callable[[], None]) -> None:
     """Run the page that the address names. `rounds` draws the front page."""
-    st.set_page_config("deepboost", ":material/forest:", "wide", initial_sidebar_state=250)
+    st.set_page_config("deepboost", _ICON, "wide", initial_sidebar_state=250)
     st.html(_STYLE)
     pages = [st.Page(rounds, title="Rounds", default=True)]
     pages += [st.Page(page_script(title), title=title) for title in _PAGES]
-    page = st.navigation(
-        pages, position="hidden" if "pages" in st.query_params.get("hide", "").split(",") else "top"
-    )
+    page = st.navigation(pages, position="hidden" if "pages" in st.query_params.get("hide", "").split(",") else "top")
     wait_until_ready()
 
     # These import the engine, which until now was loading in the background.

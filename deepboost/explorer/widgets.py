@@ -8,6 +8,7 @@ import streamlit as st
 from deepboost.data.generators import GENERATORS
 from deepboost.data.limits import TableError
 from deepboost.data.samples import SAMPLES
+from deepboost.explorer.compare.pins import pin_button
 from deepboost.explorer.settings import SPECS
 from deepboost.explorer.sources import table_of
 from deepboost.explorer.specs import Choice, Number
@@ -117,4 +118,6 @@ def sidebar(note: str = "") -> None:
             st.caption(note)
         data_widgets()
         model_widgets()
+        if "take_away" not in viewer().settings.hide:
+            pin_button()
         offer_take_away()

@@ -161,7 +161,10 @@ def step_panel(d: Decisions, title: str = "3 Step") -> Panel:
     pad = 0.3 * (high - low) + 0.03
     close = np.column_stack([np.maximum(low - pad, 0), high + pad])
     widest = float(min(close[:, 1].max(), 6))
-    xs = np.sort(np.hstack([np.linspace(*close.T, 14).T, np.tile(np.linspace(0, widest, 12), (len(root), 1))]), axis=1)
+    xs = np.sort(
+        np.hstack([np.linspace(close[:, 0], close[:, 1], 14).T, np.tile(np.linspace(0, widest, 12), (len(root), 1))]),
+        axis=1,
+    )
     ends = step_polynomial(error, toll, close)
     height = np.maximum(np.abs(ends).max(axis=1), 1e-3)
     at_pivot = step_polynomial(d.error, toll[:, 0], pivot)

@@ -15,9 +15,7 @@ _DIVIDE = 0.7  # known coordinates are drawn left of this, new candidates right
 _TIP = "{family}, {size:d} nodes\nerror ε = {error}, weight α = {alpha}\nprice Λ = {price}, δF = {gradient}"
 
 
-def _bars(
-    run: Run, band: tuple[float, float, int], name: str, winner: Array, **columns: Any
-) -> list[dict[str, Any]]:
+def _bars(run: Run, band: tuple[float, float, int], name: str, winner: Array, **columns: Any) -> list[dict[str, Any]]:
     """The dead zone, the loss's slope and δF for a row of options. `columns` are channels."""
     mean_weight = run.trace.history.rounds["mean_weight"][run.states]
     zone = Scaled(columns["price"], Each(1 / mean_weight)), Scaled(columns["price"], Each(-1 / mean_weight))
@@ -72,9 +70,7 @@ def _candidate_bars(run: Run) -> list[dict[str, Any]]:
         np.where(is_new, trace.prices(offered["size"]), np.nan),
     )
     tolls = prices / rounds["mean_weight"][:, None]
-    slopes = gradients(loss_slopes(errors, 1.0).ravel(), np.zeros(errors.size), tolls.ravel()).reshape(
-        errors.shape
-    )
+    slopes = gradients(loss_slopes(errors, 1.0).ravel(), np.zeros(errors.size), tolls.ravel()).reshape(errors.shape)
     depths = np.arange(offered.shape[1])
     winner = np.where(
         rounds["coordinate"] == rounds["n_known"],
@@ -141,17 +137,13 @@ def best_edges(run: Run, replay: Replay) -> Floats:
         np.nan,
     )
     family = np.maximum(np.r_[trace.coordinates["depth"], np.arange(offered.shape[1])], 1)
-    return np.column_stack(
-        [np.fmax.reduce(edges[:, family == k], axis=1) for k in range(1, trace.max_depth + 1)]
-    )
+    return np.column_stack([np.fmax.reduce(edges[:, family == k], axis=1) for k in range(1, trace.max_depth + 1)])
 
 
 def climb_panel(run: Run, replay: Replay) -> Panel:
     edges, gamma, d = best_edges(run, replay), run.settings.gamma, replay.decisions
     depths = np.arange(1, edges.shape[1] + 1)
-    taken = np.maximum(
-        np.r_[run.trace.coordinates["depth"], 0][run.trace.history.rounds["coordinate"][run.states]], 1
-    )
+    taken = np.maximum(np.r_[run.trace.coordinates["depth"], 0][run.trace.history.rounds["coordinate"][run.states]], 1)
     names = [(int(k), family_name(run.trace.families, k) if len(depths) < 6 else str(k)) for k in depths]
     return Panel(
         "step",
@@ -173,7 +165,7 @@ def climb_panel(run: Run, replay: Replay) -> Panel:
         captions=[
             Pick(
                 ["None is above γ, so the best of all is taken.", "The first family above γ is taken."],
-                Each((edges > gamma).any(axis=1)),
+                Each(np.nanmax(edges, axis=1) > gamma),
             ),
             formula(r"\text{AdaBoost's step: }η = ½\,\ln((1 - ε)/ε) = @step", step=Each(d.step)),
         ],

@@ -30,9 +30,7 @@ def error_axis(*curves: Floats) -> Axis:
 def forest_asset(run: Run) -> dict[str, Array]:
     """Goes in a scene's assets, under the name that its surface and tree marks give as `forest`."""
     nodes, trees = run.hypotheses
-    columns = {
-        name: np.ascontiguousarray(nodes[name]) for name in ("feature", "threshold", "left", "depth", "vote")
-    }
+    columns = {name: np.ascontiguousarray(nodes[name]) for name in ("feature", "threshold", "left", "depth", "vote")}
     return columns | {"root": trees[:, 0], "cut": trees[:, 2]}
 
 
@@ -62,9 +60,7 @@ def surface_mark(run: Run, ground: Ground, forest: str = "forest", follows: bool
     )
 
 
-def surface_panel(
-    run: Run, ground: Ground, marks: Sequence[Mark], caption: str, help: str = "", **rest: Any
-) -> Panel:
+def surface_panel(run: Run, ground: Ground, marks: Sequence[Mark], caption: str, help: str = "", **rest: Any) -> Panel:
     if ground.nearest is None:
         title, about = (
             "Decision surface",
@@ -113,25 +109,20 @@ def weighted_surface(run: Run, weights: Floats, margins: Floats, ground: Ground 
 
 def tree_panel(run: Run, tab: str = "") -> Panel:
     nodes = run.hypotheses.nodes
-    keys = np.where(
-        nodes["feature"] >= 0, (nodes["feature"] * 512 + nodes["code"]) * 2 + nodes["missing_left"], -1
-    )
+    keys = np.where(nodes["feature"] >= 0, (nodes["feature"] * 512 + nodes["code"]) * 2 + nodes["missing_left"], -1)
     _, firsts, asks = np.unique(keys, return_index=True, return_inverse=True)
-    edges, has_missing = run.edges, np.isnan(run.data.X).any(axis=0)
+    edges, has_missing = run.edges, np.any(np.isnan(run.data.X), axis=0).tolist()
     questions = []
     for threshold, feature, code, missing_left in nodes[firsts][
         ["threshold", "feature", "code", "missing_left"]
     ].tolist():
         question = (
-            run.data.encoder.question(feature, _shortest(threshold, edges[feature], code))
-            if feature >= 0
-            else ""
+            run.data.encoder.question(feature, _shortest(threshold, edges[feature], code)) if feature >= 0 else ""
         )
         questions.append(question + " or missing" * bool(missing_left and has_missing[feature]))
     tree = mark("tree", forest="forest", hypothesis=chosen(run), questions=questions, asks=asks)
     legend = [
-        mark("points", show=False, color=f"class{k}", shape=k, legend=name)
-        for k, name in enumerate(run.data.classes)
+        mark("points", show=False, color=f"class{k}", shape=k, legend=name) for k, name in enumerate(run.data.classes)
     ]
     return Panel(
         "tree",
@@ -146,6 +137,8 @@ def tree_panel(run: Run, tab: str = "") -> Panel:
 
 def _shortest(threshold: float, edges: Floats, code: int) -> float:
     """The threshold in few digits, yet enough to tell it from the feature's neighbouring cuts."""
+    if threshold == np.inf:  # present against missing
+        return threshold
     gap = min(threshold - edges[code - 2] if code > 1 else np.inf, edges[code] - threshold)
     for digits in range(4, 16):
         rounded = float(f"{threshold:.{digits}g}")
@@ -159,9 +152,7 @@ def error_panel(run: Run, tab: str = "", with_objective: bool = True) -> Panel:
     has_test = len(run.data.y_test) > 0
     marks = [mark("line", x=run.frames, y=run.train_errors, color="train", legend="train error", grows=True)]
     if has_test:
-        marks.append(
-            mark("line", x=run.frames, y=run.test_errors, color="test", legend="test error", grows=True)
-        )
+        marks.append(mark("line", x=run.frames, y=run.test_errors, color="test", legend="test error", grows=True))
     if with_objective:
         marks.append(
             mark(

@@ -36,7 +36,7 @@ def fit_to_noise(data: Dataset, families: str, max_depth: int) -> Floats:
 def noise_panel(run: Run) -> Panel:
     fits, prices = fit_to_noise(run.data, run.trace.families, run.trace.max_depth)
     depths = np.arange(len(fits))
-    names = [(int(k), family_name(run.trace.families, k)) for k in depths]
+    names = [(k, family_name(run.trace.families, k)) for k in range(len(fits))]
     return Panel(
         "noise",
         "Why deep trees cost more: they fit noise",

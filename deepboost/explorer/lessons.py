@@ -1,0 +1,167 @@
+"""The lessons. tests/explorer/test_lessons.py holds every claim and figure here to the engine."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from deepboost.explorer.settings import DEFAULTS, Settings
+
+
+@dataclass(frozen=True)
+class Step:
+    page: Literal["rounds", "step_lab", "margins", "two_learners"]
+    panel: str  # the key of the panel to point at
+    changes: dict[str, Any]  # on top of the steps before it
+    text: str
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    question: str
+    steps: list[Step]
+    exercise: str
+
+
+_FREE = {"lam": 0.0, "beta": 0.0}
+
+LESSONS = [
+    Lesson(
+        "AdaBoost is λ = β = 0",
+        "What is left of DeepBoost when trees are free?",
+        [
+            Step("rounds", "surface", {**_FREE, "max_depth": 1, "round": 1},
+                 "With λ = β = 0 no tree has a price. Every row starts with the same weight, and round 1 takes the "
+                 "stump that errs least. The ringed points are its mistakes."),
+            Step("rounds", "surface", {"round": 2},
+                 "Those mistakes now hold exactly half of the weight, so the first stump is no better than chance "
+                 "on it. Round 2 has to find something else."),
+            Step("rounds", "step", {},
+                 "With no price, c = 0, and P lies on AdaBoost's dashed curve. Its root gives η = ½ ln((1 − ε)/ε), "
+                 "the step in every textbook."),
+        ],
+        "Drag λ up from 0, and watch P's root leave AdaBoost's for a shorter step.",
+    ),
+    Lesson(
+        "The dead zone",
+        "Why can a tree that beats chance be left out?",
+        [
+            Step("rounds", "direction", {"lam": 2.0, "round": 2},
+                 "Each tick is how hard the loss pulls on a tree, and each grey band is that tree's price. The "
+                 "new tree of depth 2 errs least of all, yet its tick lies inside its band: δF = 0."),
+            Step("step_lab", "case0", {"error": 0.4, "alpha": 0.0, "toll": 0.3},
+                 "At α = 0 the penalty puts a kink in F. Here the tree errs on only 40%, but F rises to both sides, "
+                 "so the best step is none."),
+            Step("rounds", "direction", {"lam": 3.0, "round": 0},
+                 "At λ = 3 every candidate is in its dead zone. Nothing descends, and the model stays empty."),
+        ],
+        "Lower λ slowly. Which family escapes first, and why is it not the most accurate one?",
+    ),
+    Lesson(
+        "A tree is dropped",
+        "How can boosting change its mind?",
+        [
+            Step("rounds", "surface", {"round": 3}, "Round 3 adds tree 2. For now it is the best thing on offer."),
+            Step("rounds", "direction", {"round": 5},
+                 "Deeper trees have since taken over its work. Its bar points up, so less of it lowers F, and "
+                 "round 5 shrinks it."),
+            Step("rounds", "case", {"round": 13},
+                 "In round 13 the lowest point of F along tree 2 is the kink itself. The step lands on it, α "
+                 "becomes exactly 0, and the tree is gone."),
+            Step("rounds", "step", {},
+                 "That is eq. 14: |z| ≤ c. With no price there is no kink to land on, and AdaBoost keeps every "
+                 "tree that it ever chose."),
+        ],
+        "Step on through the rounds, and click tree 2's bar to see why it stays out.",
+    ),
+    Lesson(
+        "β thins, λ flattens",
+        "There are two penalties. Do they do the same thing?",
+        [
+            Step("rounds", "families", {**_FREE, "max_iter": 100, "round": 100},
+                 "With no penalty, 100 rounds keep 46 trees, and nearly all of the vote goes to the deepest family."),
+            Step("rounds", "families", {"beta": 0.1},
+                 "β charges every tree alike. Only 6 trees are left, but all are still of depth 4."),
+            Step("rounds", "families", {"beta": 0.0, "lam": 1.0},
+                 "λ charges by size. It leaves 5 trees, and none is deeper than 2."),
+            Step("rounds", "surface", {"noise": 0.3, "flipped": 0.1, "lam": 0.0, "max_iter": 200, "round": 200},
+                 "Why want that? With a tenth of the labels flipped, AdaBoost builds an island for each. Over ten "
+                 "seeds it errs 16% on clean test points, with about 3,500 nodes."),
+            Step("rounds", "surface", {"lam": 0.2},
+                 "At λ = 0.2 most islands are not worth their price: 11% error, with about 230 nodes."),
+        ],
+        "Drag λ on from 0.2, watching the test error. When does the model become too simple?",
+    ),
+    Lesson(
+        "Two losses, wrong labels",
+        "Which loss is more upset by a mislabelled point?",
+        [
+            Step("rounds", "surface", {**_FREE, "data": "blobs", "noise": 0.0, "flipped": 0.03, "max_depth": 1,
+                                       "max_iter": 30, "round": 3},
+                 "Nine labels are flipped. Under the exponential loss a row's weight grows without limit as it "
+                 "gets more wrong: by round 3 the heaviest weighs 15 times the average."),
+            Step("rounds", "surface", {"loss": "logistic"},
+                 "The logistic loss's slope levels off. In the same round its heaviest row weighs only 4 times "
+                 "the average."),
+            Step("rounds", "error", {"round": 30},
+                 "Here that pays. After 30 rounds, over ten seeds, the logistic loss errs 2.0% and the exponential "
+                 "3.1%. It is a tendency, not a law."),
+        ],
+        "Switch the loss back and forth while it plays. Then drop an outlier of your own on the Data page.",
+    ),
+    Lesson(
+        "DeepBoost-γ",
+        "Can we prefer simple trees with no penalty at all?",
+        [
+            Step("rounds", "step", {"gamma": 0.1, "round": 1},
+                 "DeepBoost-γ climbs the families from the simplest, and stops at the first whose edge over chance "
+                 "is above γ. In round 1 a stump is enough."),
+            Step("rounds", "families", {"round": 60},
+                 "As the weights get harder, stumps fall short and it climbs. At γ = 0.1 it never goes past depth 2."),
+            Step("rounds", "families", {"gamma": 0.3},
+                 "Ask for γ = 0.3, and most of the vote goes to depths 3 and 4."),
+        ],
+        "Find the largest γ at which only stumps are used.",
+    ),
+    Lesson(
+        "Margins",
+        "Why does test error keep falling after training error is 0?",
+        [
+            Step("margins", "history", {**_FREE, "data": "ocr49", "test_share": 0.5, "seed": 0, "max_depth": 3,
+                                        "max_iter": 500, "round": 20, "margin_to": 0.45, "speed": "60"},
+                 "AdaBoost on 1,000 handwritten 4s and 9s. By round 20 it makes no training mistake. Test error "
+                 "is 2.8%, and the least margin is 0.21."),
+            Step("margins", "margins", {"round": 500},
+                 "480 more rounds cannot lower the training error, but they push the least margin to 0.40, and "
+                 "test error falls to 1.8%."),
+            Step("margins", "rows", {},
+                 "These are the digits with the lowest margins. Boosting has spent its rounds on them."),
+        ],
+        "Go back to round 20 and play. Then drag across the histogram's right end to see the easy digits.",
+    ),
+    Lesson(
+        "The bound",
+        "What does Theorem 1 promise?",
+        [
+            Step("margins", "over_rho", {"margins_view": "bound", "round": 60},
+                 "The true error is at most three terms. A larger ρ shrinks the complexity term but counts more "
+                 "rows as unsure. With 300 rows the sum is 26: far above 1, so it promises nothing."),
+            Step("margins", "by_family", {},
+                 "Its shape still teaches. Each tree pays its own family's price, which here comes to about half "
+                 "of what the classical bound charges. DeepBoost's λ term is this sum."),
+            Step("margins", "over_rows", {},
+                 "For the same margins and trees to give a bound below 1, we would need about 540,000 rows."),
+            Step("margins", "noise", {"margins_view": "proof"},
+                 "The prices are there because deeper trees fit even random labels better."),
+        ],
+        "Drag n, and see how few trees drawn from α already give f's picture.",
+    ),
+]  # fmt: skip
+
+
+def settings_at(lesson: int, step: int, current: Settings = DEFAULTS) -> Settings:
+    """The settings of a step. Lessons and steps count from 1."""
+    settings = replace(DEFAULTS, hide=current.hide, pins=current.pins, lesson=lesson, lesson_step=step)
+    settings = replace(settings, **{name: getattr(current, name) for name in ("table", "target", "switched", "points")})
+    for done in LESSONS[lesson - 1].steps[:step]:
+        settings = settings.changed(**done.changes)
+    return settings

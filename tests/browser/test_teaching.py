@@ -1,0 +1,85 @@
+"""The Step lab, Margins and Lessons in Chromium."""
+
+import math
+
+import pytest
+from playwright.sync_api import expect
+
+from deepboost.explorer.lessons import LESSONS
+from tests.browser.driving import panel, player, repainting, settle, slot, type_value
+from tests.explorer.scenes import run_with
+
+
+def point_at(page, key, x, y):
+    """Where the data coordinates (x, y) of a panel are in the window."""
+    return page.evaluate(
+        """([key, x, y]) => {
+          const { chart, canvas } = document.querySelector("[data-testid=player]").parentElement.player.views.find((v) => v.panel.key === key);
+          const { left, top } = canvas.getBoundingClientRect();
+          return [left + chart.x(x), top + chart.y(y)];
+        }""",
+        [key, x, y],
+    )
+
+
+def test_the_step_lab(visit):
+    page = visit("step_lab?toll=0&error=0.1")
+    settle(page)
+    assert slot(page, "step", "step") == pytest.approx(0.5 * math.log(9), rel=6e-3)
+    for equation in ("Eq. 14", "Eq. 16", "Eq. 17"):
+        with repainting(page):
+            page.get_by_role("button", name=equation).click()
+        expect(panel(page, "step")).to_contain_text(equation)
+    with repainting(page):
+        page.mouse.click(*point_at(page, "map", -1, 0.8))
+    assert slot(page, "bound", "error") == pytest.approx(0.8, abs=0.011)
+    expect(page.locator(".db-lit")).to_have_attribute("data-panel", "case2")
+
+
+def test_the_lab_starts_from_a_round(visit):
+    page = visit("step_lab?lab=run&round=5")
+    settle(page)
+    with repainting(page):
+        type_value(page, "toll", 0.1)
+    assert slot(page, "bound", "error") == pytest.approx(run_with().trace.steps["error"][4], rel=6e-3)
+
+
+def test_dragging_rho_and_picking_margins(visit):
+    page, run = visit("margins?round=60", width=820, height=1180), run_with()
+    settle(page)
+    margins = run.model.margins(run.data.X, run.data.y)
+    with repainting(page):
+        page.mouse.click(*point_at(page, "margins", 0.5, 0.5))
+    rho = float(page.locator("[data-setting=rho] .db-value").input_value())
+    assert rho == pytest.approx(0.5, abs=0.011)
+    expect(panel(page, "margins")).to_contain_text(f"{(margins <= rho).mean():.1%}")
+    panel(page, "histogram").scroll_into_view_if_needed()
+    page.mouse.move(*point_at(page, "histogram", 0.3, 0.05))
+    page.mouse.down()
+    with repainting(page):
+        page.mouse.move(*point_at(page, "histogram", 0.6, 0.05))
+    page.mouse.up()
+    settle(page)
+    low, high = (float(page.locator(f"[data-setting=margin_{end}] .db-value").input_value()) for end in ("from", "to"))
+    assert (low, high) == pytest.approx((0.3, 0.6), abs=0.011)
+    expect(panel(page, "rows")).to_contain_text(f"{((low <= margins) & (margins <= high)).sum()} rows")
+
+
+def test_a_lecture_goes_through_every_lesson(visit):
+    page = visit("lessons", width=1280, height=720)
+    page.get_by_role("button", name=LESSONS[0].title).click()
+    steps = [step for lesson in LESSONS for step in lesson.steps]
+    for step in steps:
+        expect(page.get_by_test_id("stSidebar")).to_contain_text(step.text, timeout=30_000)
+        settle(page)
+        expect(page.locator(".db-spotlight")).to_have_attribute("data-panel", step.panel)
+        if "round" in step.changes:
+            expect(player(page)).to_have_attribute("data-round", str(step.changes["round"]))
+        if step is not steps[-1]:
+            page.locator(".st-key-onward button").click()
+
+
+def test_a_short_link_opens_a_lessons_step(visit):
+    page = visit("lessons?lesson=3&lesson_step=3")
+    settle(page)
+    expect(player(page)).to_contain_text("Round 13 drops tree 2")
