@@ -68,8 +68,9 @@ class PanelView {
     g.clearRect(0, 0, width, height);
     Object.assign(g, { font: `${em}px ${font}`, textBaseline: "middle", lineJoin: "round" });
     const c = (this.chart = { g, width, em, font, colors, frame, panel: this, assets: player.scene.assets, focus: player.focus, targets: [], later: [], written: [] });
-    const box = { left: panel.y ? 4.1 * em : 2, right: width - (panel.y2 ? 4.1 * em : 6), top: drawLegend(c, panel.marks) };
-    box.bottom = height - (!panel.x ? 2 : panel.x.label ? 2.6 * em : 1.5 * em);
+    const isMarked = (axis) => axis && (axis.label || axis.ticks?.length !== 0);
+    const box = { left: isMarked(panel.y) ? 4.1 * em : 2, right: width - (panel.y2 ? 4.1 * em : 6), top: drawLegend(c, panel.marks) };
+    box.bottom = height - (!isMarked(panel.x) ? 2 : panel.x.label ? 2.6 * em : 1.5 * em);
     if (panel.square) {
       const [across, up] = [panel.x, panel.y].map((axis) => (axis ? axis.range[1] - axis.range[0] : 1));
       const unit = Math.min((box.right - box.left) / across, (box.bottom - box.top) / up), spare = box.right - box.left - unit * across;
