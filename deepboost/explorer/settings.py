@@ -140,7 +140,7 @@ class Settings:
     classes: int = _number("Classes", 3, 2, 6)
     order: str = _choice("Order", {"first": "first", "second": "second"}, symbol="order")
     learning_rate: float = _number("ν, the learning rate", 1.0, 0.05, 1, 0.05, symbol="ν")
-    pair_rounds: int = _number("Rounds", 40, 1, 200)
+    pair_rounds: int = _number("Rounds", 20, 1, 200)
     quadratic: str = _choice("Quadratic", {"exact": "exact", "printed": "and as printed"}, symbol="quadratic model")
     view_g: tuple[int, ...] = _several("Columns for the tree, g")
     view_h: tuple[int, ...] = _several("Columns for the ridge, h")
