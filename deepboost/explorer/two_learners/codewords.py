@@ -67,7 +67,7 @@ def codewords_panel(fit: Fit) -> Panel:
         mark("points", x=corners[0], y=corners[1], color=colours, shape=np.arange(n_classes), radius=6),
         mark(
             "label",
-            x=(1.4 if n_classes < 4 else 1.17) * corners[0],
+            x=(1.35 if n_classes < 4 else 1.17) * corners[0],
             y=1.17 * corners[1],
             text=names_of(data),
             bold=True,
@@ -75,7 +75,7 @@ def codewords_panel(fit: Fit) -> Panel:
     ]
     captions = [text("Arrows: w, the pull on a row; longest {size}", size=Each(sizes.max(axis=1)))]
     notes = [
-        "Spread up and down at random" * (n_classes == 2),
+        "Height is random" * (n_classes == 2),
         f"Projected from {n_classes - 1} dimensions" * (n_classes > 3),
         f"{len(rows)} of {len(data.y):,} rows" * (len(rows) < len(data.y)),
     ]
@@ -83,7 +83,7 @@ def codewords_panel(fit: Fit) -> Panel:
         "codewords",
         "f(x) heads for its codeword",
         marks,
-        Axis("", (-1.55, 1.55), ticks=()),
+        Axis("", (-1.6, 1.6), ticks=()),
         Axis("", (-1.25 if n_classes > 3 else -1.02, 1.25), ticks=()),
         captions=[*captions, "; ".join(filter(None, notes))] if any(notes) else captions,
         help=_HELP,
