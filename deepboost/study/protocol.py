@@ -68,9 +68,7 @@ class ProtocolStudy:
         if dataset not in (known := list(paper["dataset"].unique())):
             raise ValueError(f"The paper has no data set {dataset!r}. It has {', '.join(known)}.")
         theirs = paper[(paper["dataset"] == dataset) & (paper["table"] == self.table_number)]
-        return self.table.join(
-            theirs.set_index("algorithm").drop(columns=["table", "dataset"]).add_prefix("paper_")
-        )
+        return self.table.join(theirs.set_index("algorithm").drop(columns=["table", "dataset"]).add_prefix("paper_"))
 
 
 def paired_p_value(differences: "Floats | pd.Series[float]") -> float:
@@ -103,15 +101,14 @@ def stream_protocol(
     names, settings, models = zip(*entries, strict=True)
     rows = check_rows(X, y, transformer, N_RUNS)
     numbers = deal(rows, N_RUNS, seed)
-    key = checkpoints and joblib.hash(
-        (rows, numbers, json.dumps([m.get_params() for m in models], default=str))
-    )
+    key = checkpoints and joblib.hash((rows, numbers, json.dumps([m.get_params() for m in models], default=str)))
     outcomes: list[Outcome] = []
     for run in range(N_RUNS):
         saved = Path(checkpoints, f"{key}-{run}.json") if checkpoints else None
         if saved and saved.exists():
             outcomes += [Outcome(*fields) for fields in json.loads(saved.read_text("utf-8"))]
             continue
+        yield ProtocolStudy(table, tuple(outcomes), run / N_RUNS)
         fold = make_fold(rows, [numbers == (run + 1) % N_RUNS, numbers == run], models)
         scores: list[Scores] = []
         for burst in score_in_bursts(((model, fold) for model in models), n_jobs):
@@ -122,8 +119,6 @@ def stream_protocol(
         if saved:
             _save(chosen, saved)
         outcomes += chosen
-        if run < N_RUNS - 1:
-            yield ProtocolStudy(table, tuple(outcomes), (run + 1) / N_RUNS)
     yield ProtocolStudy(table, tuple(outcomes), 1.0)
 
 

@@ -49,12 +49,8 @@ def test_the_protocol_matches_a_plain_loop(table):
     errors = study.runs.pivot(index="run", columns="algorithm", values="test_error")
     row, differences = study.table.loc["DeepBoost-γ"], errors["DeepBoost-γ"] - errors["DeepBoost"]
     assert [row["error"], row["deviation"]] == pytest.approx(list(errors["DeepBoost-γ"].agg(["mean", "std"])))
-    assert [row["difference"], row["p_value"]] == pytest.approx(
-        [differences.mean(), paired_p_value(differences)]
-    )
-    assert study.beside_paper("german")["paper_error"].isna().tolist() == [False] * (len(errors.T) - 1) + [
-        True
-    ]
+    assert [row["difference"], row["p_value"]] == pytest.approx([differences.mean(), paired_p_value(differences)])
+    assert study.beside_paper("german")["paper_error"].isna().tolist() == [False] * (len(errors.T) - 1) + [True]
 
 
 def test_the_paired_test_is_students_with_a_wider_spread():
@@ -82,7 +78,7 @@ def test_the_papers_figures_are_shipped():
 def test_a_stopped_run_resumes_where_it_was(tmp_path):
     next(state for state in stream_protocol(X, y, grid=SMALL, checkpoints=tmp_path) if state.progress >= 0.4)
     states = list(stream_protocol(X, y, grid=SMALL, checkpoints=tmp_path))
-    assert states[0].progress > 0.4
+    assert states[0].progress == 0.4
     pd.testing.assert_frame_equal(states[-1].runs, run_protocol(X, y, grid=SMALL).runs, check_exact=True)
     assert len(list(stream_protocol(X, y, grid=SMALL, checkpoints=tmp_path))) == 1
 

@@ -1,0 +1,1 @@
+"""The Compare page: sweeps, pinned runs and the paper's protocol."""

@@ -1,0 +1,79 @@
+"""The paper's protocol on the viewer's data, behind a button."""
+
+import streamlit as st
+
+from deepboost.data.generators import GENERATORS
+from deepboost.explorer.compare import charts
+from deepboost.explorer.compare.studies import protocol_job
+from deepboost.explorer.compare.verdict import BASELINES, readable, verdict
+from deepboost.explorer.compare.watching import permit, watch
+from deepboost.explorer.settings import Settings
+from deepboost.explorer.sources import table_of
+from deepboost.explorer.viewer import viewer
+from deepboost.explorer.widgets import widget
+from deepboost.study import ProtocolStudy, paper_results
+from deepboost.study.paper import N_RUNS
+
+_PROTOCOL = (
+    "The experiment of Cortes, Mohri and Syed, *Deep Boosting* (2014), on all your labelled rows, whatever share is "
+    "held out elsewhere. They are dealt into ten folds. Each of ten runs trains on eight for 100 rounds, lets every "
+    "algorithm choose from the paper's grid of settings on the ninth, and tests that choice on the tenth."
+)
+
+
+def protocol_view() -> None:
+    me = viewer()
+    choice, about = st.columns([1, 4], vertical_alignment="bottom")
+    with choice:
+        widget("paper_table")
+    about.markdown(_PROTOCOL)
+    job = protocol_job(table_of(me), me.settings)
+    actions, canvas, drawn = st.empty(), st.empty(), 0
+
+    def draw() -> None:
+        nonlocal drawn
+        if len(job.state.outcomes) > drawn:
+            drawn = len(job.state.outcomes)
+            with canvas.container():
+                _results(job.state, me.settings)
+
+    finished = job.finished  # another viewer may finish it while this one draws
+    draw()
+    if not finished:
+        with actions.container(horizontal=True, vertical_alignment="center"):
+            if permit(job, "Run the protocol"):
+                watch(job, st.empty(), draw)
+
+
+def _results(study: ProtocolStudy, settings: Settings) -> None:
+    in_paper = settings.data in set(paper_results()["dataset"])
+    table = study.beside_paper(settings.data) if in_paper else study.table
+    baseline = BASELINES[study.table_number]
+    with st.container(border=True, key="verdict" if study.progress == 1 else None):
+        done = study.runs["run"].nunique()
+        st.markdown(
+            verdict(table, baseline) if study.progress == 1 else f"{done} of {N_RUNS} runs so far: no verdict yet."
+        )
+    st.table(readable(table))
+    left, right = st.columns(2, gap="medium")
+    with left:
+        charts.show(charts.protocol_errors(table), "Each algorithm's test error")
+    with right:
+        lead = charts.paired_differences(study.runs, baseline, N_RUNS)
+        charts.show(lead, f"{baseline}'s test error less DeepBoost's, run by run")
+    st.caption(_notes(study.table_number, settings, in_paper))
+
+
+def _notes(number: int, settings: Settings, in_paper: bool) -> str:
+    notes = [
+        "p is the chance of so large a difference from DeepBoost by luck alone: a two-sided paired t-test, corrected "
+        "for runs that share training rows, but not for testing several pairs. L1 means β alone, with λ = 0.",
+        "Tree size counts the questions on a path." if number == 1 else "Tree size counts nodes, with leaves.",
+    ]
+    if in_paper:
+        notes.append("The paper's folds were not these, and it has no figures for DeepBoost-γ.")
+    if in_paper and settings.data.startswith("ocr"):
+        notes.append("These digits' features are stand-ins for the paper's, so the errors need not agree.")
+    if settings.data in GENERATORS and settings.flipped:
+        notes.append("Flipped labels stay flipped in the test folds.")
+    return " ".join(notes)

@@ -1,0 +1,187 @@
+"""The λ × β map and the curves for γ and depth, with the choices that they lead to."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from deepboost.data.generators import GENERATORS
+from deepboost.explorer.compare import charts
+from deepboost.explorer.compare.jobs import UNASKED_SECONDS
+from deepboost.explorer.compare.studies import (
+    OWN_SETTINGS,
+    SWEPT,
+    VALUES,
+    grid_of,
+    nested_job,
+    sweep_job,
+    swept_model,
+)
+from deepboost.explorer.compare.watching import permit, watch
+from deepboost.explorer.settings import SPECS, Settings
+from deepboost.explorer.sources import Dataset, dataset_of
+from deepboost.explorer.viewer import Problem, viewer
+from deepboost.explorer.widgets import show_problem, widget
+from deepboost.study import NestedStudy, Sweep
+from deepboost.study.folds import Setting
+
+# In a narrow window the choices go under the picture.
+_STYLE = "<style>div:has(> .st-key-sweep_picture) { flex: 1 1 32rem; }</style>"
+_RULES = {"best": "★ Best", "smallest": "◆ Smallest within one standard error"}
+
+
+def sweep_view() -> None:
+    me = viewer()
+    _controls(me.settings)
+    data = dataset_of(me)
+    job = sweep_job(data, me.settings)
+    gate, row = st.empty(), st.container(horizontal=True)
+    picture, aside = row.container(key="sweep_picture"), row.container(width=310).empty()
+    st.html(_STYLE)
+    canvas = picture.empty()
+    picture.caption(_explanation(data, me.settings))
+    if job.finished:
+        chosen = {"best": job.state.best(), "smallest": job.state.simplest()}
+        with canvas.container():
+            _draw(job.state, chosen)
+        with aside.container():
+            _choices(job.state, chosen)
+            _nested_estimate(data)
+        return
+
+    def draw() -> None:
+        with canvas.container():
+            _draw(job.state, {})
+
+    may_run = job.seconds <= UNASKED_SECONDS
+    if not may_run:
+        with gate.container(horizontal=True, vertical_alignment="center"):
+            may_run = permit(job, "Run the sweep")
+    draw()
+    if may_run:
+        watch(job, aside, draw)
+
+
+def _is_hidden(name: str, settings: Settings) -> bool:
+    return ("model" if name == "max_depth" else name) in settings.hide
+
+
+def _may_take(settings: Settings) -> bool:
+    return not any(_is_hidden(name, settings) for name in SWEPT[settings.compare_view])
+
+
+def _may_open(settings: Settings) -> bool:
+    return _may_take(settings) and "pages" not in settings.hide
+
+
+def _current(settings: Settings) -> Setting:
+    grid = grid_of(settings)
+    if "max_depth" in grid:  # stumps go no deeper than 2, whatever the setting
+        return {"max_depth": min(settings.max_depth, grid["max_depth"][-1])}
+    return {name: getattr(settings, name) for name in grid}
+
+
+def _controls(settings: Settings) -> None:
+    is_depth = settings.compare_view == "depth"
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    for name in ("metric", "folds", "loss", *["algorithm"] * is_depth):
+        if name not in settings.hide:
+            with row.container(width=145 if name == "metric" else 125):
+                widget(name)
+    for name in OWN_SETTINGS[settings.algorithm] if is_depth else _current(settings):
+        if not _is_hidden(name, settings):
+            with row:
+                _pick(name, getattr(settings, name))
+    if _may_open(settings) and row.button("Open on Rounds", icon=":material/open_in_new:"):
+        _open(_current(settings))
+
+
+def _pick(name: str, value: float) -> None:
+    key = f"pick_{name}"
+    st.session_state[key] = value
+    st.selectbox(
+        charts.SYMBOLS[name],
+        sorted({*VALUES[name], value}),
+        format_func="{:g}".format,
+        key=key,
+        help=SPECS[name].help,
+        on_change=lambda: viewer().change(**{name: st.session_state[key]}),
+        width=100,
+    )
+
+
+def _open(setting: Setting) -> None:
+    me = viewer()
+    me.change(**setting, round=me.settings.max_iter)
+    st.switch_page(me.own["front_page"])
+
+
+def _draw(study: Sweep, chosen: Mapping[str, Setting]) -> None:
+    settings = viewer().settings
+    grid, measure = grid_of(settings), charts.MEASURES[settings.metric]
+    key = "sweep" if chosen and _may_open(settings) else ""
+    parts = study, grid, measure, chosen, _current(settings)
+    if len(grid) == 2:
+        clicked = charts.show(charts.heat_map(*parts), f"Map of {measure.title} over λ and β", key, 600)
+    else:
+        clicked = charts.show(charts.curve(*parts), f"Curve of {measure.title}", key, 340)
+        charts.show(charts.usage_bars(study, grid, settings.families), "Family usage", height=245)
+    if clicked is not None:
+        _open(study.settings[clicked])
+
+
+def _explanation(data: Dataset, settings: Settings) -> str:
+    measure, model = charts.MEASURES[settings.metric], swept_model(settings)
+    name = "DeepBoost-γ" if model.algorithm == "gamma" else "DeepBoost"
+    about = (
+        f"**{measure.title.capitalize()}** of {name}: {measure.meaning}. A mean over {settings.folds} folds of the "
+        f"{len(data.y):,} training rows; the test rows take no part. "
+    )
+    if settings.data in GENERATORS and settings.flipped:
+        about += "Flipped labels stay flipped in every fold. "
+    if settings.compare_view == "map":
+        about += "Stronger blue is more" + ", up to the worst fifth" * (settings.metric == "error")
+        about += ". A tree pays λr + β for its weight, where r grows with its size: "
+        about += "λ = β = 0 is no penalty, and λ = 0 alone is an L1 penalty. "
+        about += "At too high a price no tree is bought, and the model always answers the first class."
+    else:
+        about += "The bars share out the ensemble's whole weight among the families of trees."
+    return about + " Click a finished sweep to open that run on the Rounds page." * _may_open(settings)
+
+
+def _choices(study: Sweep, chosen: Mapping[str, Setting]) -> None:
+    me = viewer()
+    for rule, setting in chosen.items():
+        row: Any = study.table.iloc[study.settings.index(setting)]
+        with st.container(border=True, key=rule, gap="xsmall"):
+            st.markdown(
+                f"**{_RULES[rule]}**  \n{charts.describe(setting)}  \n"
+                f"Cross-validated error {row.cv_error:.1%} ± {row.standard_error:.1%}  \n"
+                f"{row.trees:.0f} trees, {row.nodes:,.0f} nodes"
+            )
+            if _may_take(me.settings):
+                taken = me.settings.changed(**setting) == me.settings
+                label = "This is your setting" if taken else f"Take the {rule}"
+                st.button(label, key=f"take_{rule}", on_click=me.change, kwargs=setting, disabled=taken)
+
+
+def _nested_estimate(data: Dataset) -> None:
+    st.markdown("These errors did the choosing, so they flatter it: **they are not test errors.**")
+    try:
+        job = nested_job(data, viewer().settings)
+        if job.finished:
+            _nested_result(job.state)
+        elif permit(job, "Test these choices", primary=False):
+            watch(job, st.empty())
+    except Problem as problem:
+        show_problem(problem)
+
+
+def _nested_result(study: NestedStudy) -> None:
+    lines = [
+        f"{name} {row.test_error:.1%} ± {row.standard_error:.1%}"
+        for name, row in zip(("★ Best:", "◆ Smallest:"), study.table.itertuples(), strict=True)
+    ]
+    with st.container(border=True, key="nested", gap="xsmall"):
+        st.markdown("  \n".join(["**Test error of choosing this way**", *lines]))
+        st.caption("Nested cross-validation: each fold scores a choice made by a sweep that never saw it.")

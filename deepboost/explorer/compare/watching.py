@@ -1,0 +1,43 @@
+"""Run a job while the page is open, with a progress bar; ask first if it is long."""
+
+import time
+from collections.abc import Callable
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from deepboost.explorer.compare.jobs import Job, duration
+from deepboost.explorer.viewer import viewer
+from deepboost.study.running import Study
+
+_REDRAW_SECONDS = 0.5
+
+
+def permit(job: Job[Study], label: str, primary: bool = True) -> bool:
+    """A button that starts or stops the job. Returns whether it may run. No link can press it."""
+    own = viewer().own
+    if own.get("permitted") is job:
+        st.button("Stop", icon=":material/stop:", on_click=own.pop, args=("permitted", None))
+        return True
+    st.button(
+        f"Resume from {job.state.progress:.0%}" if job.state.progress else label,
+        icon=":material/play_arrow:",
+        type="primary" if primary else "secondary",
+        on_click=own.__setitem__,
+        args=("permitted", job),
+    )
+    st.caption(f"{job.fits:,} fits: {duration(job.seconds)} of one core. Leaving this view pauses them.")
+    return False
+
+
+def watch(job: Job[Study], bar: DeltaGenerator, draw: Callable[[], object] = lambda: None) -> None:
+    """Work to the end, calling `draw` now and then. Streamlit stops this at the bar when a setting changes."""
+    drawn = time.monotonic()
+    while not job.finished:
+        bar.progress(job.state.progress, f"{job.state.progress:.0%} of {job.fits:,} fits")
+        if time.monotonic() - drawn > _REDRAW_SECONDS:
+            draw()
+            drawn = time.monotonic()
+        job.advance()
+    viewer().own.pop("permitted", None)
+    st.rerun()

@@ -1,0 +1,123 @@
+import re
+
+from playwright.sync_api import expect
+
+from deepboost import DeepBoostClassifier, DeepBoostGammaClassifier
+from deepboost.explorer.compare.studies import VALUES
+from deepboost.explorer.settings import Settings
+from deepboost.explorer.sources import shipped_table, split
+from deepboost.study import nested_sweep, run_protocol, sweep
+from tests.browser.driving import panel, player, repainting, settle, type_value
+
+expect.set_options(timeout=30_000)
+DATA = split(shipped_table(Settings()), Settings())
+
+
+def model(**changes):
+    return DeepBoostClassifier(0.2, 0.001, "exponential", max_iter=10).set_params(**changes)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name)
+
+
+def cells(page):
+    return page.locator(".heatmap-label text")
+
+
+def expect_link(page, **settings):
+    for name, value in settings.items():
+        expect(page).to_have_url(re.compile(rf"[?&]{name}={value}(&|$)"))
+
+
+def test_the_map_shows_the_librarys_sweep_and_a_click_opens_the_run(visit):
+    page = visit("compare?max_iter=10&folds=2&algorithm=gamma")
+    grid = {name: VALUES[name] for name in ("lam", "beta")}
+    study = sweep(model(), DATA.X, DATA.y, grid, folds=2, seed=7, progress=False)
+    table = study.table.sort_values(["beta", "lam"])
+    button(page, "Take the smallest").click()
+    expect_link(page, algorithm="deepboost", **study.simplest())
+    expect(cells(page)).to_have_text([f"{error:.1%}" for error in table["cv_error"]])
+
+    page.get_by_role("combobox", name="Measure").click()
+    page.get_by_role("option", name="Active trees").click()
+    expect(cells(page)).to_have_text([f"{trees:.1f}" for trees in table["trees"]])
+    box = page.wait_for_function(  # Plotly may be redrawing
+        "() => document.querySelector('.heatmap-label text')?.getBoundingClientRect().toJSON()"
+    ).json_value()
+    page.mouse.move(box["x"], box["y"])
+    expect(page.locator(".hovertext")).to_contain_text("λ = 0, β = 0")
+    page.mouse.click(box["x"], box["y"])
+    settle(page)
+    expect(page).not_to_have_url(re.compile("/compare"))
+    expect_link(page, lam=0, beta=0, round=10)
+
+
+def test_the_gamma_curve_is_tested_by_nesting_and_opens_by_keyboard(visit):
+    page = visit("compare?compare_view=gamma&max_iter=10&folds=3")
+    arguments = DeepBoostGammaClassifier(max_iter=10), DATA.X, DATA.y, {"gamma": VALUES["gamma"]}
+    nested = nested_sweep(*arguments, folds=3, seed=7, progress=False).table
+    button(page, "Test these choices").press("Enter")
+    expect(page.locator(".st-key-nested")).to_contain_text(f"Best: {nested.loc['best', 'test_error']:.1%}")
+    button(page, "Open on Rounds").press("Enter")
+    settle(page)
+    expect_link(page, algorithm="gamma", gamma=0.1)
+
+
+def test_a_long_sweep_waits_fills_in_stops_and_gives_way(visit):
+    page = visit("compare?size=5000&max_iter=400&folds=3")
+    button(page, "Run the sweep").click()
+    expect(cells(page).filter(has_text="%").first).to_be_attached()
+    button(page, "Stop").click()
+    button(page, "Resume from").click()
+    expect(button(page, "Stop")).to_be_visible()
+    page.get_by_text("The paper's protocol").click()
+    expect(button(page, "Run the protocol")).to_be_visible()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    expect(page.get_by_test_id("stPlotlyChart")).to_have_count(0)
+
+
+def test_side_by_side_shows_each_algorithm_and_pins_what_the_sliders_say(visit):
+    page = visit("compare?compare_view=side&max_iter=10&round=10", width=1280, height=720)
+    settle(page)
+    models = [model(lam=0, beta=0), model(lam=0), model(), DeepBoostGammaClassifier(max_iter=10)]
+    for k, each in enumerate(models):
+        error = 1 - each.fit(DATA.X, DATA.y).score(DATA.X_test, DATA.y_test)
+        shown = re.search(r"test error ([\d.]+)%, \d+ trees, (\d+) nodes", panel(page, f"run{k}").inner_text())
+        assert abs(float(shown[1]) - 100 * error) < 0.051
+        assert int(shown[2]) == each.n_nodes_
+
+    with repainting(page):
+        page.get_by_text("Pinned runs").click()
+    with repainting(page):
+        type_value(page, "lam", 0.7)
+    with repainting(page):
+        button(page, "Pin this run").first.click()
+    with repainting(page):
+        type_value(page, "lam", 0.05)
+    expect_link(page, lam=0.05)
+    again = visit(f"compare?{page.url.partition('?')[2]}")
+    expect(player(again).locator("h3")).to_contain_text(["Pin 1: λ = 0.7", "Now: λ = 0.05"])
+    button(again, "Unpin 1").click()
+    expect(player(again)).to_contain_text("Nothing is pinned")
+
+
+def test_the_protocol_stands_beside_the_paper(visit):
+    page = visit("compare?compare_view=paper&data=breastcancer&paper_table=1")
+    button(page, "Run the protocol").click()
+    source = shipped_table(Settings(data="breastcancer"))
+    table = run_protocol(source.features, source.labels, 1, seed=7, progress=False).table
+    expect(page.locator(".st-key-verdict")).to_contain_text(f"p = {table.loc['AdaBoost-H2', 'p_value']:.2g}")
+    row = page.get_by_role("row").filter(has_text="AdaBoost-H1")
+    expect(row).to_contain_text(f"{100 * table.loc['AdaBoost-H1', 'error']:.2f} ±")
+    expect(row).to_contain_text("4.29 ± 2.48")
+
+
+def test_too_few_rows_and_hidden_settings(visit):
+    expect(visit("compare?data=penguins&test_share=0.9&side_a=1&folds=10").locator(".st-key-problem")).to_contain_text(
+        "'Chinstrap' has only 7"
+    )
+    page = visit("compare?max_iter=10&folds=2&hide=lam,loss")
+    expect(page.locator(".st-key-best")).to_be_visible()
+    expect(button(page, re.compile("Take the|Open on Rounds"))).to_have_count(0)
+    expect(page.get_by_role("combobox", name="Loss")).to_have_count(0)
