@@ -54,6 +54,7 @@ class Player {
   }
 
   layOut() {
+    if (!this.root.isConnected) return; // leaving a page resizes its player one last time
     const { root, grid, scene } = this, style = getComputedStyle(root.parentElement);
     const dark = +style.color.match(/\d+/g)[1] > 128, colors = this.message.themes[dark ? "dark" : "light"];
     for (const name of ["text", "muted", "grid", "band", "paper", "accent", "test"]) root.style.setProperty(`--db-${name}`, colors[name]);
