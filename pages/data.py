@@ -12,9 +12,7 @@ from deepboost.explorer.viewer import viewer
 from deepboost.explorer.widgets import bound
 
 me = viewer()
-if "widget_data_view" not in st.session_state or me.own.get("data_seen") != me.settings.data:
-    # On arriving, and when the data changes, show the view of the data in use.
-    me.own["data_seen"] = me.settings.data
+if "widget_data_view" not in st.session_state:  # on arriving, show the view of the data in use
     me.change(data_view={"upload": "upload", "drawn": "draw"}.get(me.settings.data, me.settings.data_view))
 
 views = cast(Choice, SPECS["data_view"]).options

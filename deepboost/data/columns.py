@@ -159,7 +159,8 @@ def _judge_numbers(present: pd.Series, distinct: int, leads_unnamed: bool) -> tu
 
 
 def _are_whole(numbers: pd.Series) -> bool:
-    return bool((numbers.dropna() % 1 == 0).all())
+    values = numbers.dropna().to_numpy(dtype=np.float64)
+    return bool((np.isfinite(values) & (np.floor(values) == values)).all())
 
 
 def _could_be_classes(profile: ColumnProfile, column: pd.Series) -> bool:

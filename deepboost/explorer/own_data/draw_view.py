@@ -16,7 +16,7 @@ from deepboost.explorer.sources import plane_frame
 from deepboost.explorer.specs import Choice
 from deepboost.explorer.take_away import offer_take_away
 from deepboost.explorer.viewer import Viewer
-from deepboost.explorer.widgets import model_widgets
+from deepboost.explorer.widgets import model_widgets, widget
 
 
 def drawing_buttons(me: Viewer) -> None:
@@ -35,6 +35,8 @@ def show_drawing(me: Viewer) -> None:
     play(drawing_view, on_event=take_stroke)
     with st.sidebar:
         _typed_point(me)
+        if "algorithm" not in me.settings.hide:
+            widget("algorithm")
         model_widgets()
         if "take_away" not in me.settings.hide:
             st.download_button(
@@ -46,7 +48,7 @@ def show_drawing(me: Viewer) -> None:
                 icon=":material/download:",
                 width="stretch",
             )
-        offer_take_away()
+        offer_take_away(with_model=me.settings.data == "drawn")
 
 
 def drawing_csv(drawing: Drawing) -> bytes:

@@ -28,28 +28,37 @@ def show_upload(me: Viewer) -> None:
     sidebar()
     upload = held_upload(me)
     left, right = st.columns([3, 2], gap="medium")
-    with left.container(key="own_table"):
-        if "data" not in me.settings.hide or not upload:
+    left = left.container(key="own_table")
+    with left:
+        if "data" not in me.settings.hide or awaits_file(me):
             table_box(me)
-        if not upload:
-            if awaits_file(me):
-                st.info("A link holds none of its table. Its choices apply as soon as the same file arrives.")
+        if upload:
+            _describe(upload)
+        else:
             st.markdown(_INVITATION)
-            return
-        (rows, columns), notes = upload.frame.shape, upload.frame.attrs["notes"]
-        size = f"{quoted(upload.name)} has {counted(rows, 'row')} and {counted(columns, 'column')}."
-        with st.container(height=110 if len(notes) > 2 else "content", border=False):
-            st.text("\n".join([size, *notes]))
-        if me.settings.data != "upload":
-            st.button("Use this table on every page", type="primary", on_click=lambda: me.change(data="upload"))
-            return
-        _target(me, upload)
-        features_tab, rows_tab, score_tab = st.tabs(["Features", "First rows", "Score another file"])
+    with right:
+        play(first_look_view)
+    if upload:
+        with left:
+            _choices(me, upload)
+
+
+def _describe(upload: Upload) -> None:
+    (rows, columns), notes = upload.frame.shape, upload.frame.attrs["notes"]
+    size = f"{quoted(upload.name)} has {counted(rows, 'row')} and {counted(columns, 'column')}."
+    with st.container(height=110 if len(notes) > 3 else "content", border=False):
+        st.text("\n".join([size, *notes]))
+
+
+def _choices(me: Viewer, upload: Upload) -> None:
+    if me.settings.data != "upload":
+        st.button("Use this table on every page", type="primary", on_click=lambda: me.change(data="upload"))
+        return
+    _target(me, upload)
+    features_tab, rows_tab, score_tab = st.tabs(["Features", "First rows", "Score another file"])
     with features_tab:
         _features(me, upload)
     rows_tab.dataframe(upload.frame.head(PREVIEW_ROWS), hide_index=True)
-    with right:
-        play(first_look_view)
     with score_tab:
         _score(me)
 

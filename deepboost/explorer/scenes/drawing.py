@@ -9,13 +9,13 @@ from deepboost.arrays import Floats
 from deepboost.explorer.figures.ensemble import forest_asset, rounds_axis, weighted_surface
 from deepboost.explorer.figures.ground import Ground
 from deepboost.explorer.memory import remembered
-from deepboost.explorer.narration import number
+from deepboost.explorer.narration import number, sentences
 from deepboost.explorer.own_data.drawing import EDGE, MOST_IN_LINK, Drawing
 from deepboost.explorer.own_data.easel import on_easel
 from deepboost.explorer.player.mount import View
 from deepboost.explorer.player.scene import Axis, Each, Gesture, Packed, Panel, Pick, Scene, mark, text
+from deepboost.explorer.replay import replay_of
 from deepboost.explorer.runs import Run, run_on
-from deepboost.explorer.scenes.rounds import MODEL_CONTROLS
 from deepboost.explorer.sources import PLANE_COLUMNS, drawn_table, split
 from deepboost.explorer.viewer import Viewer
 
@@ -25,7 +25,8 @@ _WEIGHT = "weight D(i) ÷ the average"
 
 
 def drawing_view(viewer: Viewer) -> View:
-    (drawing, lost), settings, controls = on_easel(viewer), viewer.settings, ("tool", *MODEL_CONTROLS)
+    (drawing, lost), settings = on_easel(viewer), viewer.settings
+    controls = ("tool", *(["gamma"] if settings.algorithm == "gamma" else ["lam", "beta"]), "loss")
     if len(set(drawing.y)) < 2:
         return View(_invitation(drawing, lost), controls)
     data = split(drawn_table(drawing), settings)
@@ -62,9 +63,12 @@ def _invitation(drawing: Drawing, lost: str) -> Packed:
     else:
         sentence = lost or "Paint points of both classes, or start from a shape. The model refits at once."
         marks = [mark("label", x=0, y=0, text="Click or drag here to paint", color="muted", bold=True)]
-    plane = Panel("surface", "Your drawing", marks, _X, _Y, help="A click paints one point, and a drag a row.")
+    # With a legend, a caption and a round, as a fitted scene has, so that the plane does not move under the pointer.
+    marks += [mark("points", show=False, color=f"class{k}", shape=k, legend=name) for k, name in enumerate("AB")]
+    hint = "A click paints one point, and a drag a row of them."
+    plane = Panel("surface", "Your drawing", marks, _X, _Y, captions=[hint], help=hint)
     waiting = mark("label", x=30, y=6, text="Appears once there are two classes", color="muted")
-    return Scene([_drawable(plane), _weight_panel([waiting], 60, 12, [])], None, sentence, columns=2).pack()
+    return Scene([_drawable(plane), _weight_panel([waiting], 60, 12, [])], 0, sentence, columns=2).pack()
 
 
 def weights_and_margins(run: Run) -> tuple[Floats, Floats]:
@@ -99,7 +103,7 @@ def _scene(loss: str, *runs: Run) -> Packed:
 def _sentence(run: Run, peaks: list[float]) -> str:
     count = len(run.data.y)
     if not run.n_rounds:
-        story = "No tree is worth its price, so the model is empty: add points, or lower λ or β."
+        story = sentences(run, replay_of(run).decisions)[0]
     elif max(peaks) < 2:
         story = "The newest is an easy one. Drop an outlier deep in the other colour, and watch its weight."
     else:

@@ -1,5 +1,7 @@
 """A first picture of the run, beside an uploaded table."""
 
+from typing import cast
+
 from deepboost.explorer.figures.ensemble import (
     error_panel,
     forest_asset,
@@ -12,27 +14,28 @@ from deepboost.explorer.memory import remembered
 from deepboost.explorer.player.mount import View
 from deepboost.explorer.player.scene import Packed, Scene
 from deepboost.explorer.runs import Run, run_on
+from deepboost.explorer.settings import SPECS
 from deepboost.explorer.sources import dataset_of
+from deepboost.explorer.specs import Choice
 from deepboost.explorer.viewer import Viewer
 
 
 def first_look_view(viewer: Viewer) -> View:
     """Without controls: the player reruns alone, and would leave the predictions beside it stale."""
-    return View(_scene(run_on(dataset_of(viewer), viewer.settings)))
+    title = cast(Choice, SPECS["data"]).options[viewer.settings.data]
+    return View(_scene(run_on(dataset_of(viewer), viewer.settings), title))
 
 
 @remembered
-def _scene(run: Run) -> Packed:
+def _scene(run: Run, title: str) -> Packed:
     ground = ground_of(run.data)
     marks = [surface_mark(run, ground), *ground.points(run.data, radius=3)]
     panels = [
-        surface_panel(run, ground, marks, "f is the model's vote."),
+        surface_panel(run, ground, marks, "Colour is the model's vote, f."),
         error_panel(run, tab="Error", with_objective=False),
         tree_panel(run, tab="Tree"),
     ]
-    sentence = (
-        "The Rounds page explains each step of this run, and sets its prices."
-        if run.n_rounds
-        else "No tree is worth its price, so the model is empty. The Rounds page says why."
+    sentence = f"In use: {title}. " + (
+        "The Rounds page explains each step." if run.n_rounds else "The model is empty: the Rounds page says why."
     )
     return Scene(panels, run.n_rounds, sentence, columns=1, assets={"forest": forest_asset(run)}).pack()

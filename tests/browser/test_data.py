@@ -1,0 +1,141 @@
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+from deepboost import DeepBoostClassifier
+from deepboost.explorer.settings import DEFAULTS
+from tests.browser.driving import open_page, panel, repainting, serving, settle
+from tests.explorer.hostile import LABELS, NAMES, TARGET, hostile_table
+
+expect.set_options(timeout=30_000)
+
+
+def send(page, content, name="mine.csv", box="table_file"):
+    text = content if isinstance(content, str) else content.to_csv(index=False)
+    file = {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+    page.locator(f".st-key-{box} input[type=file]").set_input_files(file)
+
+
+def download(page, name, path):
+    with page.expect_download() as pending:
+        page.get_by_role("button", name=name).click()
+    pending.value.save_as(path)
+    return path
+
+
+def assert_unharmed(page):
+    assert page.evaluate("window.harmed") is None and not page.locator("img[src=x]").count()
+    assert not page.locator("strong", has_text=re.compile("^(bold|it's)$")).count() and not page.errors
+
+
+def linked(page, name, pattern):
+    page.wait_for_function(
+        "([n, p]) => RegExp(p).test(new URLSearchParams(location.search).get(n) ?? '')", arg=[name, pattern]
+    )
+
+
+def test_an_upload_from_preview_to_predictions_and_link(visit, tmp_path):
+    page = visit("data")
+    settle(page)
+    send(page, hostile_table(), "**bold**.csv")
+    expect(page.get_by_text("Left out for having no label: 4 rows.")).to_be_visible()
+    expect(page.locator(".db-sentence")).to_contain_text("Your table")
+    settle(page)
+
+    grid = page.get_by_test_id("stDataFrame").first
+    for switched in ("^0$", "^$", "^0$"):
+        grid.click(position={"x": 33, "y": 50})
+        linked(page, "switched", switched)
+        settle(page)
+    grid.hover()
+    expect(page.get_by_role("button", name="Download as CSV")).to_have_count(0)
+    errors = panel(page, "error").locator(".db-captions").inner_text()
+
+    target = page.get_by_role("combobox", name="Target")
+    target.click()
+    page.get_by_role("option", name=NAMES[1]).click()
+    expect(page.locator(".st-key-problem")).to_contain_text(f"“{NAMES[1]}” cannot be the target")
+    expect(target).to_have_value(TARGET)
+    send(page, "a,b\n1,x\n2,x\n1,x,3\n")
+    expect(page.locator(".st-key-problem")).to_contain_text("nothing has changed")
+    settle(page)
+    assert panel(page, "error").locator(".db-captions").inner_text() == errors
+
+    page.get_by_role("tab", name="Score another file").click()
+    send(page, hostile_table(seed=1).iloc[:, ::-1], box="score_file")
+    scores = pd.read_csv(download(page, "Download the predictions", tmp_path / "scores.csv"))
+    truth = scores[TARGET].dropna() == LABELS[2]
+    assert len(scores) == 150 and ((scores["prediction"][truth.index] == LABELS[2]) == truth).mean() > 0.75
+    assert_unharmed(page)
+
+    page.get_by_role("link", name="Rounds").click()
+    expect(panel(page, "case")).to_be_visible()
+    settle(page)
+    assert errors in panel(page, "error").locator(".db-captions").inner_text()
+    linked(page, "table", ".")
+    link = urlsplit(page.url).query
+    page.get_by_role("button", name="Take away").click()
+    exported = download(page, "one HTML file", tmp_path / "run.html")
+    assert_unharmed(page)
+    page.goto(exported.as_uri())
+    page.get_by_role("button", name="Tree", exact=True).click()
+    assert_unharmed(page)
+
+    other = visit(f"?{link}")
+    expect(other.locator(".db-sentence")).to_contain_text("Upload the same file")
+    send(other, hostile_table(seed=2))
+    expect(other.locator(".st-key-problem")).to_contain_text("not the file")
+    assert not panel(other, "surface").count()
+    send(other, hostile_table())
+    expect(panel(other, "error")).to_contain_text(errors)
+
+
+def test_drawing_an_outlier(visit, tmp_path):
+    page = visit("data?data_view=draw")
+    settle(page)
+    plane = panel(page, "surface").locator("canvas")
+    box = plane.bounding_box()
+    with repainting(page):
+        page.get_by_role("button", name="Blobs").click()
+    assert plane.bounding_box() == box
+    with repainting(page):
+        plane.click(position={"x": 0.42 * box["width"], "y": 0.62 * box["height"]})
+    with repainting(page):
+        page.get_by_role("spinbutton", name="x₁").fill("-1.5")
+        page.get_by_role("spinbutton", name="x₂").fill("-2")
+        page.keyboard.press("Enter")
+
+    points = pd.read_csv(download(page, "The points, as CSV", tmp_path / "points.csv"))
+    assert len(points) == 202 and points.iloc[-1].tolist() == [-1.5, -2, "A"]
+    peaks = []
+    for loss in ("exponential", "logistic"):
+        model = DeepBoostClassifier(DEFAULTS.lam, DEFAULTS.beta, loss, max_iter=DEFAULTS.max_iter)
+        trace = model.fit(points.iloc[:, :2], points["label"]).trace_
+        peaks.append(202 * max(trace.weights(t + 1)[-1] for t in range(trace.n_rounds)))
+    sentence = page.locator(".db-sentence").inner_text()
+    assert np.allclose([float(n) for n in re.findall(r"([\d.]+) times", sentence)], peaks, rtol=0.01)
+
+    linked(page, "points", "^.{808}$")
+    expect(visit(f"data?{urlsplit(page.url).query}").locator(".db-sentence")).to_have_text(sentence)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".db-sentence")).to_contain_text("201 points")
+    page.get_by_text("Upload a table", exact=True).click()
+    expect(page.locator(".db-sentence")).to_contain_text("In use: Your drawing")
+    page.get_by_role("link", name="Rounds").click()
+    expect(panel(page, "case")).to_be_visible()
+    page.get_by_role("link", name="Data").click()
+    expect(panel(page, "weight")).to_be_visible()
+    settle(page)
+
+
+def test_the_command_opens_its_file(browser, tmp_path):
+    hostile_table().to_csv(tmp_path / "secret.csv", index=False)
+    with serving(tmp_path / "secret.csv") as (address, _):
+        page = open_page(browser, address)
+        expect(panel(page, "surface")).to_contain_text("6 features")
+        linked(page, "data", "upload")
+        assert "secret" not in page.url and parse_qs(urlsplit(page.url).query)["table"]
+        page.context.close()
