@@ -16,7 +16,7 @@ from deepboost.explorer.own_data import launched
 from deepboost.explorer.own_data.choices import adopt, choose_target, switch_features
 from deepboost.explorer.own_data.draw_view import drawing_csv
 from deepboost.explorer.own_data.drawing import MOST_IN_LINK, MOST_POINTS, Drawing, drawing_of
-from deepboost.explorer.own_data.easel import put, undo, use_tool
+from deepboost.explorer.own_data.easel import put, take_stroke, undo, use_tool
 from deepboost.explorer.own_data.preview import row_report
 from deepboost.explorer.own_data.scoring import scored
 from deepboost.explorer.own_data.upload import Upload
@@ -154,7 +154,8 @@ def test_scoring_matches_columns_by_name_and_writes_no_formula():
 
 def test_the_tools_and_undo():
     me = new_viewer()
-    use_tool(me, [[1.234, -2]])
+    take_stroke(me, {"stroke": [[1, -5], [2, -5]]})
+    take_stroke(me, {"stroke": [[1.234, -2]]})
     me.change(tool="b")
     use_tool(me, [[0, 0], [1, 0]])
     assert drawing_of(me).X.tolist() == [[1.23, -2], [0, 0], [0.35, 0], [0.7, 0]]

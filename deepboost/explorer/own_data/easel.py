@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from deepboost.explorer.own_data.drawing import BRUSH, Drawing, drawing_of
+from deepboost.explorer.own_data.drawing import BRUSH, EDGE, Drawing, drawing_of
 from deepboost.explorer.player.mount import exchange_of
 from deepboost.explorer.viewer import Problem, Viewer
 
@@ -43,7 +43,8 @@ def use_tool(viewer: Viewer, path: Any, reach: float = BRUSH) -> None:
 
 
 def take_stroke(viewer: Viewer, event: dict[str, Any]) -> None:
-    use_tool(viewer, event["stroke"])
+    """A pointer outside the plane is reported on its edge, and does nothing there."""
+    use_tool(viewer, [place for place in event["stroke"] if max(map(abs, place)) < EDGE - 1e-6])
 
 
 def _history(viewer: Viewer) -> deque[Drawing]:

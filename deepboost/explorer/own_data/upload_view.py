@@ -16,6 +16,7 @@ from deepboost.explorer.sources import dataset_of, table_of
 from deepboost.explorer.viewer import Problem, Viewer
 from deepboost.explorer.widgets import show_problem, sidebar
 
+_STACK_WHEN_NARROW = "<style>.stMain .stColumn { min-width: min(100%, 25rem); }</style>"
 _INVITATION = """
 - **A row for each example**, and a column that holds its class. Numbers, categories, dates and gaps are all fine.
 - **You check how each column was read**, and choose the target and the features.
@@ -26,6 +27,7 @@ _INVITATION = """
 
 def show_upload(me: Viewer) -> None:
     sidebar()
+    st.html(_STACK_WHEN_NARROW)
     upload = held_upload(me)
     left, right = st.columns([3, 2], gap="medium")
     left = left.container(key="own_table")

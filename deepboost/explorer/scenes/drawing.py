@@ -21,6 +21,7 @@ from deepboost.explorer.viewer import Viewer
 
 _X, _Y = (Axis(name, (-EDGE, EDGE)) for name in PLANE_COLUMNS)
 _LOSS_COLOURS = {"exponential": "test", "logistic": "positive"}
+_LEAST_WIDTH = 380  # a narrower plane is hard to draw on, so the panels stack
 _WEIGHT = "weight D(i) ÷ the average"
 
 
@@ -68,7 +69,9 @@ def _invitation(drawing: Drawing, lost: str) -> Packed:
     hint = "A click paints one point, and a drag a row of them."
     plane = Panel("surface", "Your drawing", marks, _X, _Y, captions=[hint], help=hint)
     waiting = mark("label", x=30, y=6, text="Appears once there are two classes", color="muted")
-    return Scene([_drawable(plane), _weight_panel([waiting], 60, 12, [])], 0, sentence, columns=2).pack()
+    return Scene(
+        [_drawable(plane), _weight_panel([waiting], 60, 12, [])], 0, sentence, columns=2, least_width=_LEAST_WIDTH
+    ).pack()
 
 
 def weights_and_margins(run: Run) -> tuple[Floats, Floats]:
@@ -97,7 +100,14 @@ def _scene(loss: str, *runs: Run) -> Packed:
     )
     last, peaks = max(run.n_rounds for run in runs), [float(curve.max()) for curve in curves.values()]
     panels = [_drawable(surface), _weight_panel(lines, last, 1.1 * max(2, *peaks), [now])]
-    return Scene(panels, last, _sentence(shown, peaks), columns=2, assets={"forest": forest_asset(shown)}).pack()
+    return Scene(
+        panels,
+        last,
+        _sentence(shown, peaks),
+        columns=2,
+        least_width=_LEAST_WIDTH,
+        assets={"forest": forest_asset(shown)},
+    ).pack()
 
 
 def _sentence(run: Run, peaks: list[float]) -> str:
