@@ -147,6 +147,4 @@ def memory(_):
         peak = max(peak, process.memory_info().rss)
         fit.join(0.01)
     taken = time.perf_counter() - start
-    print(
-        f"\n1,000,000 × 30, {model.n_iter_} rounds: {(peak - before) / 1e6:.0f} MB above the input, {taken:.0f} s."
-    )
+    print(f"\n1,000,000 × 30, {model.n_iter_} rounds: {(peak - before) / 1e6:.0f} MB above the input, {taken:.0f} s.")

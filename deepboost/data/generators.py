@@ -15,9 +15,7 @@ def _polar(radius: Floats | float, angle: Floats) -> Floats:
 
 def _moons(rng: np.random.Generator, y: Ints, n_classes: int) -> Floats:
     arc, up = _polar(1.0, rng.uniform(0, np.pi, len(y))), 1 - 2 * (y % 2)
-    return np.column_stack(
-        [arc[:, 0] + y + 0.2 * np.maximum(y - 1, 0) - (n_classes - 1) / 2, up * (arc[:, 1] - 0.25)]
-    )
+    return np.column_stack([arc[:, 0] + y + 0.2 * np.maximum(y - 1, 0) - (n_classes - 1) / 2, up * (arc[:, 1] - 0.25)])
 
 
 def _circles(rng: np.random.Generator, y: Ints, _: int) -> Floats:
@@ -37,9 +35,7 @@ def _spirals(rng: np.random.Generator, y: Ints, n_classes: int) -> Floats:
 
 
 def _blobs(rng: np.random.Generator, y: Ints, n_classes: int) -> Floats:
-    return _polar(0.55 * n_classes**0.8, 2 * np.pi * y / n_classes + np.pi / 4) + rng.normal(
-        0, 0.4, (len(y), 2)
-    )
+    return _polar(0.55 * n_classes**0.8, 2 * np.pi * y / n_classes + np.pi / 4) + rng.normal(0, 0.4, (len(y), 2))
 
 
 def _checkerboard(rng: np.random.Generator, y: Ints, n_classes: int) -> Floats:

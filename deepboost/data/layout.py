@@ -119,9 +119,7 @@ def _holds_values(body: list[Record], column: int) -> bool:
 
 def _names_values(record: Record, value_columns: list[int]) -> bool:
     """Whether words stand above at least half of the columns of numbers and dates."""
-    cells = [
-        record.cells[n] for n in value_columns if n < len(record.cells) and record.cells[n] not in _ABSENT
-    ]
+    cells = [record.cells[n] for n in value_columns if n < len(record.cells) and record.cells[n] not in _ABSENT]
     return bool(cells) and 2 * sum(map(_is_word, cells)) >= len(cells)
 
 
@@ -135,9 +133,7 @@ def _count_titles(head: list[Record], value_columns: list[int], reach: int) -> i
         record, above = head[index], head[titles:index]
         if record.reach < reach or not _names_values(record, value_columns):
             continue
-        are_sparser = all(
-            other.filled < min(record.filled, reach - 1) or other.reach < reach for other in above
-        )
+        are_sparser = all(other.filled < min(record.filled, reach - 1) or other.reach < reach for other in above)
         stand_apart = record.line > above[-1].line + 1 and all(_names_values(o, value_columns) for o in above)
         if are_sparser or stand_apart:
             return index
@@ -155,8 +151,7 @@ def _is_header(top: Record, below: list[Record], value_columns: list[int]) -> bo
         return True
     words = [(n, name_key(cell)) for n, cell in enumerate(top.cells) if _is_word(cell)]
     recurring = sum(
-        any(n < len(record.cells) and name_key(record.cells[n]) == word for record in below)
-        for n, word in words
+        any(n < len(record.cells) and name_key(record.cells[n]) == word for record in below) for n, word in words
     )
     if any(_VALUE.fullmatch(top.cells[n]) for n in value_columns if n < len(top.cells)):
         return not recurring and _counts_up(top) and not any(map(_counts_up, below))
@@ -170,9 +165,7 @@ def _counts_up(record: Record) -> bool:
         return False
     first = int(numbers[0])
     is_run = numbers == [str(first + step) for step in range(len(numbers))]
-    is_short_run_of_names = first >= 1900 or (
-        first == 0 and len(numbers) + any(map(_is_word, record.cells)) > 2
-    )
+    is_short_run_of_names = first >= 1900 or (first == 0 and len(numbers) + any(map(_is_word, record.cells)) > 2)
     return is_run and (len(numbers) >= 5 or is_short_run_of_names)
 
 

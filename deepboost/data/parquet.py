@@ -44,9 +44,7 @@ def _add_text_bytes(data: bytes, metadata: pq.FileMetaData, column: int, total: 
     """Add a column's full size to the total. Parquet stores a repeated text, or prefix, only once."""
     chunks = [metadata.row_group(index).column(column) for index in range(metadata.num_row_groups)]
     is_delta = any(encoding.startswith("DELTA") for chunk in chunks for encoding in chunk.encodings)
-    file = pq.ParquetFile(
-        pa.BufferReader(data), metadata=metadata, read_dictionary=None if is_delta else [column]
-    )
+    file = pq.ParquetFile(pa.BufferReader(data), metadata=metadata, read_dictionary=None if is_delta else [column])
     longest_possible = max(1, *(chunk.total_uncompressed_size for chunk in chunks))
     batch_rows = max(1, MAX_BYTES // longest_possible) if is_delta else metadata.num_rows
     for batch in file.iter_batches(batch_rows, columns=[metadata.schema.column(column).name]):

@@ -72,9 +72,7 @@ def _bare_numerals(column: TextColumn, notes: list[str]) -> TextColumn | None:
     with_point, with_comma = numerals.fits(bare, "."), numerals.fits(bare, ",")
     fits = max(with_point, with_comma, key=lambda mask: mask.true_count)
     if fits.false_count and not pc.or_(with_point, with_comma).false_count:
-        raise TableError(
-            f"{column.cite_first(pc.invert(fits))}, but its other numbers use another decimal mark."
-        )
+        raise TableError(f"{column.cite_first(pc.invert(fits))}, but its other numbers use another decimal mark.")
     if not _accept(column, fits, "number", notes):
         return None
     if units := numerals.units_in(filled):

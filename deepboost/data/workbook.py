@@ -53,9 +53,7 @@ def _choose_sheet(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
 
 def _records(sheet: CalamineSheet) -> Iterator[Record]:
     for number, row in enumerate(sheet.iter_rows(), 1):
-        yield Record(
-            number, [str(cell).removesuffix(".0") if type(cell) is float else str(cell) for cell in row]
-        )
+        yield Record(number, [str(cell).removesuffix(".0") if type(cell) is float else str(cell) for cell in row])
 
 
 def _check_sheets(archive: zipfile.ZipFile) -> None:

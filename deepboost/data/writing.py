@@ -23,9 +23,9 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
         }
     )
     header = _defused(pd.Series([str(name) for name in frame.columns])).tolist()
-    return safe.to_csv(
-        index=False, header=header, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\r\n"
-    ).encode("utf-8-sig")
+    return safe.to_csv(index=False, header=header, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\r\n").encode(
+        "utf-8-sig"
+    )
 
 
 def _defused(column: pd.Series) -> pd.Series:

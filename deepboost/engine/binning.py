@@ -48,9 +48,7 @@ def bin_features(X: Array, sample_weights: Floats | None, max_bins: int | None, 
     n_rows, n_features = X.shape
     sample: slice | Ints = slice(None)
     if max_bins is not None and n_rows > EDGE_SAMPLE_ROWS:
-        sample = np.sort(
-            np.random.default_rng(0).choice(n_rows, EDGE_SAMPLE_ROWS, replace=False, shuffle=False)
-        )
+        sample = np.sort(np.random.default_rng(0).choice(n_rows, EDGE_SAMPLE_ROWS, replace=False, shuffle=False))
     n_sampled = n_rows if isinstance(sample, slice) else len(sample)
     most_bins = min(max_bins or n_rows, n_sampled)
     edges = np.full((n_features, 1 << most_bins.bit_length()), np.inf)

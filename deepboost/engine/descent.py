@@ -44,9 +44,7 @@ def steepest(options: Array, family: int) -> int:
     best = -1
     for j in range(len(options)):
         option = options[j]
-        tied = (family == 0 or family == option["family"]) and option["steepness"] > max(
-            top - ROUNDING, ROUNDING
-        )
+        tied = (family == 0 or family == option["family"]) and option["steepness"] > max(top - ROUNDING, ROUNDING)
         if tied and (best < 0 or option["complexity"] < options[best]["complexity"]):
             best = j
     return best

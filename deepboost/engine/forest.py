@@ -48,12 +48,10 @@ class Forest(NamedTuple):
         nodes.flags.writeable = trees.flags.writeable = False  # as when joblib maps them from disk
 
         def apply(words: tuple[int, int]) -> bool:
-            scratch: tuple[Array, ...] = (
-                np.zeros((n_features, WORD)),
-                np.empty(MAX_DEPTH + 1, np.int64),
-                np.empty(MAX_DEPTH + 1, np.uint64),
+            columns, stack = np.zeros((n_features, WORD)), np.empty((2, MAX_DEPTH + 1), np.int64)
+            return _cast_votes(
+                *flat, n_rows, *words, nodes, trees, alphas, columns, stack[0], stack[1].view(np.uint64), votes, scores
             )
-            return _cast_votes(*flat, n_rows, *words, nodes, trees, alphas, *scratch, votes, scores)
 
         useful = n_rows * (n_features + len(trees)) // _CELLS_PER_WORKER
         if useful < 2:

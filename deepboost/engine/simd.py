@@ -157,9 +157,7 @@ def at_most(e: Emitter, array: Any, position: Any, limit: Any) -> Any:
 def byte(e: Emitter, words: Any, position: Any) -> Any:
     """One byte of a bit set: eight rows."""
     start = e.ir.bitcast(e.pointer(0, words, _I64(0)), ir.IntType(8).as_pointer())
-    return e.ir.zext(
-        e.ir.load(e.ir.gep(start, [position], source_etype=ir.IntType(8)), typ=ir.IntType(8)), _I64
-    )
+    return e.ir.zext(e.ir.load(e.ir.gep(start, [position], source_etype=ir.IntType(8)), typ=ir.IntType(8)), _I64)
 
 
 @instruction(lambda sums, _, slots, __, ___: types.void(sums, types.int64, slots, types.int64, sums.dtype))

@@ -111,9 +111,7 @@ def _new_search(data: TrainingSet, max_depth: int, stumps: bool, workers: int) -
     )
 
 
-def _new_worker(
-    rank: int, workers: int, rows: Rows, search: Search, layout: Layout, most_nodes: int
-) -> Worker:
+def _new_worker(rank: int, workers: int, rows: Rows, search: Search, layout: Layout, most_nodes: int) -> Worker:
     blocks = share(len(rows.sums), rank, workers)
     first_word, last_word = (min(block * rows.block // WORD, len(rows.labels)) for block in blocks)
     if search.by_rows:
@@ -161,13 +159,9 @@ def boost(
         progress = np.array([bins.n_rows, n_done, n_known])
         begun = run_together(
             workers,
-            lambda rank: run_rounds(
-                rules, rows, search, layout, ensemble, log, team[rank], progress, sample_total
-            ),
+            lambda rank: run_rounds(rules, rows, search, layout, ensemble, log, team[rank], progress, sample_total),
         )[0]
-        return Log(
-            log.rounds[:begun], log.candidates[:begun], log.nodes[: log.rounds["n_nodes"].sum()].copy()
-        )
+        return Log(log.rounds[:begun], log.candidates[:begun], log.nodes[: log.rounds["n_nodes"].sum()].copy())
 
     logs: list[Log] = []
     ensemble = _with_room(None, min(per_call, max_iter) + max_depth + 1, rows)

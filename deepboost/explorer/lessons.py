@@ -155,6 +155,22 @@ LESSONS = [
         ],
         "Drag n, and see how few trees drawn from α already give f's picture.",
     ),
+    Lesson(
+        "Two learners at once",
+        "Can boosting step along two different kinds of learner together?",
+        [
+            Step("two_learners", "plane", {"order": "second"},
+                 "Each round fits a tree g and a ridge h, and must pick two steps, ε and δ. Newton's step goes to "
+                 "the lowest point of the dashed quadratic. It lowers the risk, but stops short of the true minimum."),
+            Step("two_learners", "plane", {"quadratic": "printed"},
+                 "The quadratic as the paper prints it is not the risk's own: it bends along δ by 583, where the "
+                 "risk bends by 39."),
+            Step("two_learners", "error", {"quadratic": "exact", "data": "digits-two-views", "round": 20},
+                 "Now the tree sees six measures of a digit's shape, and the ridge its pixels. Alone they err "
+                 "28.0% and 5.2%. Together they err 1.7%."),
+        ],
+        "Switch to first order, which searches for the true minimum. Does the lower risk give a lower error?",
+    ),
 ]  # fmt: skip
 
 

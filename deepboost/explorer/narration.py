@@ -60,7 +60,7 @@ def _price_reason(pull: float, price: float, error: float, dropped: bool) -> str
     if pull > price:
         return f"its pull on the loss, {pulled}, beats its price, {priced}, by more than any other tree's"
     reason = f"its pull on the loss, {pulled}, is less than its price, {priced}"
-    return reason + ", and would be even at α = 0" * dropped
+    return reason + ", and would still be less at α = 0" * dropped
 
 
 def _gamma_reason(edge: float, gamma: float, depth: int) -> str:

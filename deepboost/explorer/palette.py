@@ -34,9 +34,7 @@ _COLOURS = {
     "depth5": ("#26308f", "#6f86f5"),
     "depth6": ("#14602c", "#3f9e55"),
 }
-THEMES = {
-    theme: {name: pair[n] for name, pair in _COLOURS.items()} for n, theme in enumerate(("light", "dark"))
-}
+THEMES = {theme: {name: pair[n] for name, pair in _COLOURS.items()} for n, theme in enumerate(("light", "dark"))}
 CLASSES = [name for name in _COLOURS if name.startswith("class")]
 DEPTHS = [name for name in _COLOURS if name.startswith("depth")]
 

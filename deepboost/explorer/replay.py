@@ -35,7 +35,7 @@ def replay_of(run: Run) -> Replay:
 
     steps = trace.steps[run.states]
     moved: Ints = steps["coordinate"]
-    searched = steps["step"] if run.settings.step == "line_search" and trace.loss == "logistic" else None
+    searched = steps["step"] if run.settings.step == "line_search" else None
     d = Decisions(
         steps["error"],
         run.alphas[run.states, moved],

@@ -14,7 +14,7 @@ from deepboost.arrays import Bits, Floats, Ints
 from deepboost.engine.forest import Forest, pack_bits
 from deepboost.estimators import BaseDeepBoost, BinnedRows, DeepBoostClassifier, DeepBoostGammaClassifier
 from deepboost.explorer.memory import remembered
-from deepboost.explorer.settings import MODEL_SETTINGS, Settings
+from deepboost.explorer.settings import Settings
 from deepboost.explorer.sources import Dataset
 from deepboost.theory.margins import normalise, share_at_most
 from deepboost.trace import Trace, running_sums
@@ -145,8 +145,7 @@ def binned(data: Dataset) -> BinnedRows:
 
 
 def run_on(data: Dataset, settings: Settings) -> Run:
-    unused = ("lam", "beta") if settings.algorithm == "gamma" else ("gamma",)
-    return _run(data, settings.only(*(name for name in MODEL_SETTINGS if name not in unused)))
+    return _run(data, settings.model())
 
 
 @remembered

@@ -162,6 +162,12 @@ class Settings:
         """With everything else at its default: a cache key that ignores what does not matter."""
         return Settings(**{name: getattr(self, name) for name in names})
 
+    def model(self) -> "Settings":
+        """Only the settings that a fit depends on."""
+        unused = ["lam", "beta"] if self.algorithm == "gamma" else ["gamma"]
+        unused += ["step"] * (self.loss == "exponential")
+        return self.only(*(name for name in MODEL_SETTINGS if name not in unused))
+
     def to_query(self) -> str:
         """The run's own settings always, so that a link outlives a change of defaults; the rest if changed."""
         shown = (name for name in SPECS if name in _ALWAYS_LINKED or getattr(self, name) != getattr(DEFAULTS, name))

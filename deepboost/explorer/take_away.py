@@ -16,9 +16,7 @@ from deepboost.explorer.viewer import Problem, viewer
 
 def offer_take_away(with_model: bool = True) -> None:
     """`with_model` is false on a page that shows something other than the DeepBoost run."""
-    if "take_away" not in viewer().settings.hide and st.button(
-        "Take away", icon=":material/share:", width="stretch"
-    ):
+    if "take_away" not in viewer().settings.hide and st.button("Take away", icon=":material/share:", width="stretch"):
         _dialog(with_model)
 
 
@@ -30,9 +28,7 @@ def _dialog(with_model: bool) -> None:
     hidden = st.multiselect(
         SPECS["hide"].label, list(HIDEABLE), list(settings.hide), HIDEABLE.__getitem__, placeholder="Nothing"
     )
-    st.code(
-        f"{st.context.url}?{replace(settings, hide=tuple(hidden)).to_query()}", language=None, wrap_lines=True
-    )
+    st.code(f"{st.context.url}?{replace(settings, hide=tuple(hidden)).to_query()}", language=None, wrap_lines=True)
     if settings.data == "upload":
         st.caption(
             "The link holds none of your table, and asks for the same file. The HTML file shows some of its rows."
@@ -43,9 +39,7 @@ def _dialog(with_model: bool) -> None:
     if view:
         names = ["data", "seed", *view.controls]
         page = lambda: offline_page(view.scene, settings, names)  # noqa: E731
-        row.download_button(
-            "The player, as one HTML file", page, "deepboost.html", "text/html", on_click="ignore"
-        )
+        row.download_button("The player, as one HTML file", page, "deepboost.html", "text/html", on_click="ignore")
     if not with_model:
         return
     try:

@@ -4,7 +4,6 @@ import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module
 from typing import Any
 
 import streamlit as st
@@ -16,16 +15,15 @@ _progress = 0.0, "Loading the libraries…"
 def _work() -> None:
     global _progress
     try:
-        sources, runs, rounds = (
-            import_module(f"deepboost.explorer.{name}") for name in ("sources", "runs", "scenes.rounds")
-        )
-        opening = import_module("deepboost.explorer.settings").DEFAULTS
-        import_module("deepboost.explorer.widgets")
-        data = sources.split(sources.shipped_table(opening), opening)
-        _progress = 0.25, "Compiling the engine. This happens only once, and takes about ten seconds…"
-        run = runs.run_on(data, opening)
+        from deepboost.explorer import runs, sources
+        from deepboost.explorer.scenes.rounds import rounds_scene
+        from deepboost.explorer.settings import DEFAULTS
+
+        data = sources.split(sources.shipped_table(DEFAULTS), DEFAULTS)
+        _progress = 0.25, "Compiling the engine. The first time, this takes about ten seconds…"
+        run = runs.run_on(data, DEFAULTS)
         _progress = 0.85, "Compiling the last parts…"
-        rounds.rounds_scene(run)
+        rounds_scene(run)
         gc.freeze()  # the libraries' objects live for good: collections need not walk them
     finally:
         _finished.set()

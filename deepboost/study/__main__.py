@@ -31,10 +31,7 @@ def _lines(dataset: str, table: pd.DataFrame) -> list[str]:
             _cell("{:.2f} ± {:.2f}", 100 * row["error"], 100 * row["deviation"]),
             _cell("{:.2f} ± {:.2f}", 100 * row["paper_error"], 100 * row["paper_deviation"]),
             _cell("{:.3f}", row["p_value"]),
-            *(
-                _cell("{:.1f}", row[name])
-                for name in ("tree_size", "paper_tree_size", "trees", "paper_trees")
-            ),
+            *(_cell("{:.1f}", row[name]) for name in ("tree_size", "paper_tree_size", "trees", "paper_trees")),
         )
         for algorithm, row in table.iterrows()
     ]
@@ -45,9 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m deepboost.study", description=__doc__)
     parser.add_argument("--tables", nargs="+", type=int, choices=TABLES, default=list(TABLES))
     parser.add_argument("--datasets", nargs="+", choices=datasets, default=datasets)
-    parser.add_argument(
-        "--thin", nargs="+", choices=datasets, default=[], help="sets to run on the thin grid"
-    )
+    parser.add_argument("--thin", nargs="+", choices=datasets, default=[], help="sets to run on the thin grid")
     parser.add_argument("--seed", type=int, default=0, help="deals the folds")
     parser.add_argument("--jobs", type=int, help="the most threads (default: all cores)")
     parser.add_argument("--checkpoints", type=Path, default="deepboost-study", help="keeps the finished runs")

@@ -121,8 +121,7 @@ def make_fold(rows: Rows, held_out: Sequence[Bools], models: Sequence[BaseDeepBo
         X[training], X[~training] = encoded, _matrix(transformer.transform(rows.take(~training).X))
     binners = {model.max_bins: model for model in models}
     binned = {
-        max_bins: copy.copy(model).bin_rows(X[training], rows.positive[training])
-        for max_bins, model in binners.items()
+        max_bins: copy.copy(model).bin_rows(X[training], rows.positive[training]) for max_bins, model in binners.items()
     }
     return Fold(X, rows.positive, training, held_out, binned)
 

@@ -89,9 +89,7 @@ def stream_sweep(
         yield Sweep(settings, folds, tuple(scores))
 
 
-def sweep(
-    model: BaseDeepBoost, X: Any, y: Any, grid: Choices, *, progress: bool = True, **options: Any
-) -> Sweep:
+def sweep(model: BaseDeepBoost, X: Any, y: Any, grid: Choices, *, progress: bool = True, **options: Any) -> Sweep:
     """Cross-validate `model` at every combination in `grid`, such as {"lam": [0.01, 0.1], "beta": [0, 0.01]}.
 
     The options are those of `stream_sweep`. A `transformer` is fitted on each fold's training rows.

@@ -23,9 +23,7 @@ def free_port():
 
 
 @contextmanager
-def serving(
-    *arguments, command=(sys.executable, "-m", "deepboost.launcher", "--no-browser", "--port"), **popen
-):
+def serving(*arguments, command=(sys.executable, "-m", "deepboost.launcher", "--no-browser", "--port"), **popen):
     """Yield the address and the process of a server. `command` ends with the option that takes the port."""
     port = free_port()
     process = subprocess.Popen(
@@ -85,9 +83,7 @@ def repainting(page):
     """Wait, on leaving, until a new scene has been drawn."""
     before = player(page).get_attribute("data-repaints")
     yield
-    page.wait_for_function(
-        "n => document.querySelector('[data-testid=player]')?.dataset.repaints > +n", arg=before
-    )
+    page.wait_for_function("n => document.querySelector('[data-testid=player]')?.dataset.repaints > +n", arg=before)
     settle(page)
 
 
@@ -104,9 +100,5 @@ def panel(page, key):
 def slot(page, key, name):
     """A number in one of a panel's formulas."""
     return float(
-        panel(page, key)
-        .locator(f"[data-slot^={name}]")
-        .first.text_content()
-        .replace("−", "-")
-        .replace(",", "")
+        panel(page, key).locator(f"[data-slot^={name}]").first.text_content().replace("−", "-").replace(",", "")
     )

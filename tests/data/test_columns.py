@@ -61,10 +61,7 @@ def test_target_of_samples_with_and_without_names(file, place):
 
 
 def test_a_name_outweighs_a_place():
-    assert (
-        guess_target(pd.DataFrame({"sex": list("fmf"), "Survived": [0, 1, 1], "port": list("CSS")}))
-        == "Survived"
-    )
+    assert guess_target(pd.DataFrame({"sex": list("fmf"), "Survived": [0, 1, 1], "port": list("CSS")})) == "Survived"
 
 
 def test_measurements_are_no_target():

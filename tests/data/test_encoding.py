@@ -83,9 +83,7 @@ def test_empty_columns_and_new_categories(encoder):
 
 def test_codes_that_arrive_as_numbers():
     encoder = TableEncoder().fit(pd.DataFrame({"code": ["007", "2", "5more"]}))
-    assert_array_equal(
-        encoder.transform(pd.DataFrame({"code": [7, 2, nan]})), [[1, 0, 0], [0, 1, 0], [nan] * 3]
-    )
+    assert_array_equal(encoder.transform(pd.DataFrame({"code": [7, 2, nan]})), [[1, 0, 0], [0, 1, 0], [nan] * 3])
 
 
 @pytest.mark.parametrize(

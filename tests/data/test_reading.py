@@ -15,9 +15,7 @@ from pandas.testing import assert_frame_equal
 from deepboost.data.reading import TableError, read_table
 from deepboost.locations import SAMPLE_DATA
 
-CLEAN = (
-    "size,count,city,day\n1.5,10,Köln,2024-01-15\n-2.25,,São Paulo,2024-02-03\n1200.5,30,Köln,2023-12-28\n"
-)
+CLEAN = "size,count,city,day\n1.5,10,Köln,2024-01-15\n-2.25,,São Paulo,2024-02-03\n1200.5,30,Köln,2023-12-28\n"
 EXPECTED = pd.DataFrame(
     {
         "size": [1.5, -2.25, 1200.5],
@@ -90,13 +88,9 @@ SAVED = {
     "zip": zipped(table=CLEAN),
     "parquet": EXPECTED.to_parquet(),
     "parquet with an index": EXPECTED.set_axis([7, 3, 5]).to_parquet(),
-    "parquet with prefixes": EXPECTED.to_parquet(
-        use_dictionary=False, column_encoding={"city": "DELTA_BYTE_ARRAY"}
-    ),
+    "parquet with prefixes": EXPECTED.to_parquet(use_dictionary=False, column_encoding={"city": "DELTA_BYTE_ARRAY"}),
     "excel": workbook(data=ROWS),
-    "excel with a cover": workbook(
-        cover=[["Read me"]], data=[["Survey"], [], *([None, *row] for row in ROWS)]
-    ),
+    "excel with a cover": workbook(cover=[["Read me"]], data=[["Survey"], [], *([None, *row] for row in ROWS)]),
 }
 
 
@@ -124,9 +118,7 @@ def test_a_clean_file_has_no_notes():
     assert notes(CLEAN) == notes("a,b\n1,x\n2,y\n") == ""
 
 
-@pytest.mark.parametrize(
-    "word", ["Größe", "café", "naïve", "£3", "€5", "µm", "°C", "Ålesund", "señor", "“x”", "Ø"]
-)
+@pytest.mark.parametrize("word", ["Größe", "café", "naïve", "£3", "€5", "µm", "°C", "Ålesund", "señor", "“x”", "Ø"])
 def test_one_windows_word_at_the_end_of_a_long_file(word):
     for rows in (2, 50_000):
         assert read(("a;b\n" + "1;x\n" * rows + f"2;{word}\n").encode("cp1252"))["b"].iloc[-1] == word
@@ -289,9 +281,7 @@ def test_random_tables_come_back_as_written(seed):
         lambda: random.integers(-50, 5000, rows),
         lambda: random.choice(words, rows),
     ]
-    frame = pd.DataFrame(
-        {f"name {n}": makers[n and random.integers(3)]() for n in range(random.integers(2, 8))}
-    )
+    frame = pd.DataFrame({f"name {n}": makers[n and random.integers(3)]() for n in range(random.integers(2, 8))})
     delimiter = ",;\t| "[seed % 5]
     text = frame.to_csv(
         index=False,

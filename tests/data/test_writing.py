@@ -10,9 +10,7 @@ from deepboost.data.writing import csv_bytes
 
 
 def cells(frame, delimiter=","):
-    return list(
-        csv.reader(io.StringIO(csv_bytes(frame).decode("utf-8-sig"), newline=""), delimiter=delimiter)
-    )
+    return list(csv.reader(io.StringIO(csv_bytes(frame).decode("utf-8-sig"), newline=""), delimiter=delimiter))
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "＝1"])

@@ -24,9 +24,7 @@ from tests.engine import naive
 X, y = generate("moons", 200, 0.25)
 
 
-@parametrize_with_checks(
-    [DeepBoostClassifier(), DeepBoostGammaClassifier(), DeepBoostClassifier(families="stumps")]
-)
+@parametrize_with_checks([DeepBoostClassifier(), DeepBoostGammaClassifier(), DeepBoostClassifier(families="stumps")])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -54,9 +52,7 @@ def test_stages_probabilities_and_margins(loss):
     model = DeepBoostClassifier(loss=loss, max_iter=30).fit(X, y)
     stages, f = list(model.staged_decision_function(X)), model.decision_function(X)
     assert len(stages) == model.n_iter_ == 30
-    np.testing.assert_allclose(
-        stages[9], DeepBoostClassifier(loss=loss, max_iter=10).fit(X, y).decision_function(X)
-    )
+    np.testing.assert_allclose(stages[9], DeepBoostClassifier(loss=loss, max_iter=10).fit(X, y).decision_function(X))
     slope = np.exp if loss == "exponential" else lambda u: 1 / (1 + np.exp(-u))
     np.testing.assert_allclose(model.predict_proba(X)[:, 1], slope(1 + f) / (slope(1 + f) + slope(1 - f)))
     np.testing.assert_allclose(list(model.staged_predict_proba(X))[-1], model.predict_proba(X))
@@ -79,12 +75,8 @@ def test_weights_count_as_repeats(seed, loss):
     points, labels = generate("circles", 400, 0.4, seed=seed)
     counts = np.random.default_rng(seed).integers(0, 4, 400)
     weighted = DeepBoostClassifier(loss=loss, max_iter=25).fit(points, labels, counts)
-    repeated = DeepBoostClassifier(loss=loss, max_iter=25).fit(
-        points.repeat(counts, 0), labels.repeat(counts)
-    )
-    np.testing.assert_allclose(
-        weighted.decision_function(points), repeated.decision_function(points), atol=1e-9
-    )
+    repeated = DeepBoostClassifier(loss=loss, max_iter=25).fit(points.repeat(counts, 0), labels.repeat(counts))
+    np.testing.assert_allclose(weighted.decision_function(points), repeated.decision_function(points), atol=1e-9)
     np.testing.assert_allclose(weighted.trace_.steps["objective"], repeated.trace_.steps["objective"])
     assert not weighted.trace_.weights(3)[counts == 0].any()
 
@@ -145,17 +137,13 @@ def test_a_perfect_first_tree_stops_the_run(step):
 @pytest.mark.parametrize("loss", ["exponential", "logistic"])
 def test_thousands_of_unpenalised_rounds_stay_finite(loss, step):
     points, labels = generate("moons", 150, 0.1)
-    model = DeepBoostClassifier(lam=0, beta=0, loss=loss, step=step, max_depth=2, max_iter=6000).fit(
-        points, labels
-    )
+    model = DeepBoostClassifier(lam=0, beta=0, loss=loss, step=step, max_depth=2, max_iter=6000).fit(points, labels)
     frame = model.trace_.to_frame()
     assert (model.n_iter_, model.stop_reason_) == (6000, "max_iter")
     assert np.isfinite(frame.select_dtypes("number").to_numpy()).all()
     assert (np.diff(frame.objective) <= 0).all()
     assert model.margins(points, labels).min() > 0.1
-    assert model.trace_.options(6000).query("chosen").error.item() == pytest.approx(
-        frame.error.iloc[-1], rel=1e-8
-    )
+    assert model.trace_.options(6000).query("chosen").error.item() == pytest.approx(frame.error.iloc[-1], rel=1e-8)
 
 
 def test_constant_and_duplicate_features_change_nothing():
@@ -188,11 +176,7 @@ def test_exact_xor_is_learned_at_depth_two(levels, d, families):
         ({}, (np.where(X > 1.5, -np.inf, X), y), "infinity"),
         ({}, (X, y, y - 0.5), "negative"),
         ({}, (X, y, y * np.nan), "NaN"),
-        *[
-            ({name: value}, (X, y), name)
-            for name in ("lam", "beta", "tol")
-            for value in (-1, np.nan, np.inf, "1")
-        ],
+        *[({name: value}, (X, y), name) for name in ("lam", "beta", "tol") for value in (-1, np.nan, np.inf, "1")],
         *[
             ({name: value}, (X, y), name)
             for name in ("max_depth", "max_iter", "max_bins", "n_jobs")
@@ -217,9 +201,7 @@ def test_prediction_refuses_infinity(value):
 def test_results_do_not_depend_on_threads(m, d, families, monkeypatch):
     monkeypatch.setattr(team, "_cores", lambda: 3)
     points, labels = naive.random_problem(0, m, d, missing=0.05)
-    models = [
-        DeepBoostClassifier(families=families, max_iter=8, n_jobs=n).fit(points, labels) for n in (1, 2, 3)
-    ]
+    models = [DeepBoostClassifier(families=families, max_iter=8, n_jobs=n).fit(points, labels) for n in (1, 2, 3)]
     for model in models[1:]:
         pd.testing.assert_frame_equal(model.trace_.to_frame(), models[0].trace_.to_frame(), check_exact=True)
         np.testing.assert_array_equal(model.decision_function(points), models[0].decision_function(points))

@@ -43,9 +43,7 @@ def test_descent_gradient_matches_one_sided_finite_differences(seed, loss):
 
 def test_step_minimises_j_in_all_three_cases():
     rng, seen = np.random.default_rng(0), set()
-    for error, alpha, toll in zip(
-        rng.uniform(0.01, 0.99, 300), rng.normal(size=300), rng.random(300), strict=True
-    ):
+    for error, alpha, toll in zip(rng.uniform(0.01, 0.99, 300), rng.normal(size=300), rng.random(300), strict=True):
         case, step = closed_form_step(error, alpha, toll)
         best = minimize_scalar(
             lambda eta, e=error, a=alpha, c=toll: (1 - e) * np.exp(-eta) + e * np.exp(eta) + c * abs(a + eta),
@@ -73,9 +71,7 @@ def test_line_search_minimises_f_itself(seed):
     for t, record in enumerate(trace.steps, 1):
         alphas, unit = trace.alphas(t), np.eye(len(votes))[record["coordinate"]]
         best = minimize_scalar(
-            lambda eta, a=alphas, e=unit: naive.objective(
-                "logistic", votes, a + eta * e, trace.coordinates["price"]
-            ),
+            lambda eta, a=alphas, e=unit: naive.objective("logistic", votes, a + eta * e, trace.coordinates["price"]),
             bounds=(-9, 9),
             options={"xatol": 1e-10},
         )
@@ -116,9 +112,7 @@ def test_the_curve_along_a_coordinate_is_f(loss):
         record["mean_weight"],
         steps[None],
     )
-    truth = np.array(
-        [naive.objective(loss, votes, alphas + eta * np.eye(len(votes))[k[0]], prices) for eta in steps]
-    )
+    truth = np.array([naive.objective(loss, votes, alphas + eta * np.eye(len(votes))[k[0]], prices) for eta in steps])
     np.testing.assert_allclose(change[0] * record["mean_weight"], truth - truth[4], atol=1e-12)
 
 
@@ -134,9 +128,7 @@ def test_candidates_match_a_naive_search(seed, families):
         found = [(depth, c["size"], c["error"]) for depth, c in enumerate(offered) if c["size"]]
         if len(truth) > 1:  # otherwise the engine looks ahead
             np.testing.assert_allclose(found, truth, atol=1e-7)
-    np.testing.assert_allclose(
-        model.decision_function(X), model.alphas_ @ naive.walk(trace.forest, X), atol=1e-12
-    )
+    np.testing.assert_allclose(model.decision_function(X), model.alphas_ @ naive.walk(trace.forest, X), atol=1e-12)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -159,9 +151,7 @@ def test_no_penalty_is_textbook_adaboost(seed):
 def test_gamma_takes_the_first_family_with_the_edge(gamma):
     trace = DeepBoostGammaClassifier(gamma=gamma, max_iter=30).fit(*naive.random_problem(1, m=200)).trace_
     for t, record in enumerate(trace.steps, 1):
-        options = trace.options(t).assign(
-            edge=lambda o: (0.5 - o.error).abs(), family=lambda o: o.depth.clip(1)
-        )
+        options = trace.options(t).assign(edge=lambda o: (0.5 - o.error).abs(), family=lambda o: o.depth.clip(1))
         edges = options.groupby("family").edge.max()
         wanted = edges[edges > gamma + 1e-12].iloc[0] if (edges > gamma + 1e-12).any() else edges.max()
         assert abs(0.5 - record["error"]) == pytest.approx(wanted, abs=1e-12)
@@ -171,9 +161,7 @@ def test_gamma_takes_the_first_family_with_the_edge(gamma):
 def final_objective(case, **parameters):
     X, y = load_sample(case.dataset)
     whole = X.notna().all(axis=1)
-    model = DeepBoostClassifier(lam=case.lam, beta=case.beta, loss=case.loss, **parameters).fit(
-        X[whole], y[whole]
-    )
+    model = DeepBoostClassifier(lam=case.lam, beta=case.beta, loss=case.loss, **parameters).fit(X[whole], y[whole])
     return model.trace_.steps["objective"][-1]
 
 
@@ -184,9 +172,7 @@ def test_depth_one_reaches_the_convex_optimum(case):
 
 def test_a_hundred_rounds_descend_as_far_as_the_authors_program():
     cases = pd.read_csv(HERE / "expected-authors.csv").itertuples()
-    ratios = [
-        final_objective(case, max_depth=case.max_depth, max_iter=100) / case.objective for case in cases
-    ]
+    ratios = [final_objective(case, max_depth=case.max_depth, max_iter=100) / case.objective for case in cases]
     print(np.round(ratios, 3))
     assert np.exp(np.log(ratios).mean()) <= 1.02
     assert max(ratios) <= 1.08

@@ -9,7 +9,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from deepboost import DeepBoostClassifier
 from deepboost.explorer.compare.jobs import UNASKED_SECONDS, Job, plan
-from deepboost.explorer.compare.pins import MOST_PINS, model_of, read_pins, write_pins
+from deepboost.explorer.compare.pins import MOST_PINS, read_pins, write_pins
 from deepboost.explorer.compare.studies import VALUES, grid_of, nested_job, protocol_job, sweep_job
 from deepboost.explorer.compare.verdict import verdict
 from deepboost.explorer.scenes import side_by_side
@@ -125,8 +125,8 @@ def test_the_verdict_follows_the_paired_test(error, p, words):
 
 def test_pins_survive_a_link_and_bad_ones_are_dropped():
     pins = [
-        model_of(Settings(lam=1.2345678901234567e-05, loss="logistic", step="line_search")),
-        model_of(Settings(algorithm="gamma", gamma=0.3, families="stumps")),
+        Settings(lam=1.2345678901234567e-05, loss="logistic", step="line_search").model(),
+        Settings(algorithm="gamma", gamma=0.3, families="stumps").model(),
     ]
     code = write_pins(pins)
     assert read_pins(SPECS["pins"].parse(code)) == pins

@@ -8,6 +8,9 @@ from deepboost.engine.descent import one_sided_slopes
 from deepboost.explorer.figures.proof import fit_to_noise
 from deepboost.explorer.lessons import LESSONS, settings_at
 from deepboost.explorer.scenes.lessons import lesson_view
+from deepboost.explorer.sources import table_of
+from deepboost.explorer.two_learners.fits import fits_of
+from deepboost.explorer.two_learners.task import task_of
 from tests.explorer.scenes import panels, run_with, viewer_with
 
 STEPS = [(n, k) for n, lesson in enumerate(LESSONS, 1) for k in range(1, len(lesson.steps) + 1)]
@@ -107,3 +110,16 @@ def test_the_bound():
     fits, prices = fit_to_noise(run.data, "trees", 4)
     assert (np.diff(fits) > 0).all()
     assert (fits < prices).all()
+
+
+def test_two_learners():
+    def fits(step):
+        settings = settings_at(9, step)
+        return fits_of(task_of(table_of(viewer_with(settings), settings.classes), settings), settings)
+
+    newton = fits(1)["second"]
+    assert fits(1)["first"].excesses[1] < newton.excesses[1] < newton.excesses[0]
+    plane = next(newton.model.staged_planes(newton.data.X, newton.data.y))
+    says(9, 2, f"by {plane.printed_quadratic().hessian[1, 1]:.0f},", f"by {plane.quadratic().hessian[1, 1]:.0f}.")
+    g, h, both = (fits(3)[name].errors[20] for name in ("g", "h", "second"))
+    says(9, 3, f"{g:.1%} and {h:.1%}. Together they err {both:.1%}")

@@ -16,9 +16,7 @@ MODEL, GRID = DeepBoostClassifier(max_iter=20), {"lam": [0.001, 0.1, 1], "max_de
 
 def results(**options):
     small = Grid((1, 2), (1e-3,), (1e-3,), gammas=(0.1,), rounds=10)
-    return pd.concat(
-        [sweep(MODEL, X, y, GRID, **options).table, run_protocol(X, y, grid=small, **options).runs]
-    )
+    return pd.concat([sweep(MODEL, X, y, GRID, **options).table, run_protocol(X, y, grid=small, **options).runs])
 
 
 def count_calls(monkeypatch, method):
@@ -44,9 +42,7 @@ def test_a_dask_cluster_does_the_fits_and_gives_the_same_results(monkeypatch):
     local_fits = count_calls(monkeypatch, "fit_binned")
     no_dashboard = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with (
-        LocalCluster(
-            n_workers=2, threads_per_worker=1, host="127.0.0.1", scheduler_kwargs=no_dashboard
-        ) as cluster,
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", scheduler_kwargs=no_dashboard) as cluster,
         Client(cluster),
         joblib.parallel_config(backend="dask"),
     ):

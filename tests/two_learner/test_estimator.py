@@ -73,9 +73,7 @@ def test_the_trace_planes_and_stages_describe_the_same_fit(order):
     planes, stages = list(model.staged_planes(X, y, weights)), list(model.staged_outputs(X))
     for plane, stage, record in zip(planes, stages, model.trace_.rounds, strict=True):
         scores = stage.f @ model.codewords_.T
-        assert_allclose(
-            record.risk, weights @ np.exp((scores - scores[np.arange(len(y)), y, None]) / 2).sum(1)
-        )
+        assert_allclose(record.risk, weights @ np.exp((scores - scores[np.arange(len(y)), y, None]) / 2).sum(1))
         assert_allclose(record.train_error, np.average(scores.argmax(1) != y, weights=weights))
         assert_allclose(plane.at(plane.step), record.risk)
         assert_allclose(plane.quadratic().gradient, record.gradient)
@@ -109,9 +107,7 @@ def test_separable_rows_stop_the_fit(order):
 def test_margins_are_half_the_lead_over_the_best_rival():
     X, y = blobs(4)
     model = Boost(max_iter=3).fit(X, y)
-    expected = [
-        (s[k] - np.delete(s, k).max()) / 2 for s, k in zip(model.decision_function(X), y, strict=True)
-    ]
+    expected = [(s[k] - np.delete(s, k).max()) / 2 for s, k in zip(model.decision_function(X), y, strict=True)]
     assert_allclose(model.margins(X, y), expected)
     with pytest.raises(ValueError, match="not seen"):
         model.margins(X, y + 1)

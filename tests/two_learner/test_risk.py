@@ -90,9 +90,7 @@ def test_second_order_fits_w_over_the_trace_of_the_rows_hessian(plane):
 
 def test_the_grid_is_the_risk_and_stays_finite(plane):
     epsilons, deltas = np.linspace(-1, 2, 4), np.linspace(-2, 1, 3)
-    assert_allclose(
-        plane.on_grid(epsilons, deltas), [[naive_risk(plane, (e, d)) for e in epsilons] for d in deltas]
-    )
+    assert_allclose(plane.on_grid(epsilons, deltas), [[naive_risk(plane, (e, d)) for e in epsilons] for d in deltas])
     opposed = RiskPlane(plane.start, plane.g, -plane.g, plane.step)
     far = np.array([-1e4, 1e4])
     grid = opposed.on_grid(far, far)

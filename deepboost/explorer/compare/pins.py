@@ -10,20 +10,13 @@ from deepboost.explorer.viewer import viewer
 MOST_PINS = 3  # with the current run, a row of four
 
 
-def model_of(settings: Settings) -> Settings:
-    """Only the settings that this run depends on."""
-    unused = ["lam", "beta"] if settings.algorithm == "gamma" else ["gamma"]
-    unused += ["step"] * (settings.loss == "exponential")
-    return settings.only(*(name for name in MODEL_SETTINGS if name not in unused))
-
-
 def read_pins(code: str) -> list[Settings]:
     """The first few pins that are whole and within the settings' limits."""
     pins = []
     for pin in code.split("~"):
         values, _ = parse(dict(zip(MODEL_SETTINGS, pin.split(","), strict=False)))
         if len(values) == len(MODEL_SETTINGS):
-            pins.append(model_of(Settings(**values)))
+            pins.append(Settings(**values).model())
     return list(dict.fromkeys(pins))[:MOST_PINS]
 
 
@@ -48,7 +41,7 @@ def unpin(pin: Settings) -> None:
 
 def _pin() -> None:
     me = viewer()
-    pins, model = read_pins(me.settings.pins), model_of(me.settings)
+    pins, model = read_pins(me.settings.pins), me.settings.model()
     if model in pins:
         st.toast("This run is already pinned.")
     elif len(pins) == MOST_PINS:

@@ -19,9 +19,9 @@ SLOPE_CASES = (
     r"\mathit{F′}_{-} > 0\text{, so }δF = \mathit{F′}_{-}\text{: lower }α",
 )
 STEP_CASES = (
-    r"\text{Eq. 14: }|z| = @size ≤ c = @c\text{, so }η = -α = @step",
+    r"\text{Eq. 14: }|z| = @size ≤ c = @c\text{, so }η = \mathit{−α} = @step",
     r"\text{Eq. 16: }z = @z > c = @c\text{, so }η = @step",
-    r"\text{Eq. 17: }z = @z < -c = @minus_c\text{, so }η = @step",
+    r"\text{Eq. 17: }z = @z < \mathit{−c} = @minus_c\text{, so }η = @step",
 )
 _VERDICTS = ("zero: α becomes 0", "positive: η = ln(root)", "negative: η = ln(root)")
 

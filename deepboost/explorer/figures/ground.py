@@ -60,15 +60,11 @@ def ground_of(data: Dataset) -> Ground:
     sample = f"{len(rows)} of {n_rows:,} rows drawn" if len(rows) < n_rows else ""
     X = data.X[rows]
     if n_features == 2 and not np.isnan(X).any():
-        x, y = (
-            Axis(name, padded_range(X[:, k])) for k, name in enumerate(data.encoder.get_feature_names_out())
-        )
+        x, y = (Axis(name, padded_range(X[:, k])) for k, name in enumerate(data.encoder.get_feature_names_out()))
         return Ground(rows, X, x, y, None, sample)
 
     places, shares = _principal_components(X, standardise=data.image_shape is None)
-    x, y = (
-        Axis(f"component {k + 1}, {shares[k]:.0%} of variance", padded_range(places[:, k])) for k in range(2)
-    )
+    x, y = (Axis(f"component {k + 1}, {shares[k]:.0%} of variance", padded_range(places[:, k])) for k in range(2))
     if not shares[1]:
         y = Axis("spread out at random", y.range)
     pixels = (places - [x.range[0], y.range[1]]) / [np.ptp(x.range), -np.ptp(y.range)] * [_COLUMNS, _ROWS]

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -35,9 +36,7 @@ export default ({ data: { query, time } }) => {
 class View:
     scene: Packed
     controls: Sequence[str] = ()  # names of settings
-    inspect: Callable[[int, int], Packed | None] | None = (
-        None  # (frame, hypothesis) → panels to lay over the scene
-    )
+    inspect: Callable[[int, int], Packed | None] | None = None  # (frame, hypothesis) → panels to lay over the scene
     spotlight: str = ""  # the key of a panel to point at
     all_live: bool = False  # every control matters, whatever the algorithm
 
@@ -74,9 +73,7 @@ def write_link(key: str) -> None:
 
 
 @st.fragment
-def play(
-    build: Callable[[Viewer], View], on_event: Callable[[Viewer, dict[str, Any]], None] | None = None
-) -> None:
+def play(build: Callable[[Viewer], View], on_event: Callable[[Viewer, dict[str, Any]], None] | None = None) -> None:
     """Show a page's player. `build` runs again, alone, whenever the user touches one of the player's controls."""
     me, slot = viewer(), st.container(key="progress").empty()
     exchange = exchange_of(me)
@@ -84,7 +81,9 @@ def play(
         on_event(me, exchange.events.pop(0))
     ON_PROGRESS.set(lambda share: slot.progress(min(share, 1.0), "Training…"))
     try:
-        view = build(me)
+        # A player that is already on the page shows that it is waiting by itself.
+        with nullcontext() if exchange.view else slot.spinner("Getting ready…"):
+            view = build(me)
     except (Problem, TableError) as problem:
         view = View(Scene([], sentence=str(problem)).pack())
     slot.empty()

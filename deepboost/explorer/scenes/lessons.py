@@ -7,9 +7,10 @@ from deepboost.explorer.player.mount import View
 from deepboost.explorer.scenes.margins import margins_view
 from deepboost.explorer.scenes.rounds import rounds_view
 from deepboost.explorer.scenes.step_lab import step_lab_view
+from deepboost.explorer.scenes.two_learners import two_learner_view
 from deepboost.explorer.viewer import Viewer
 
-_VIEWS = {"rounds": rounds_view, "step_lab": step_lab_view, "margins": margins_view}
+_VIEWS = {"rounds": rounds_view, "step_lab": step_lab_view, "margins": margins_view, "two_learners": two_learner_view}
 
 
 def current_step(viewer: Viewer) -> tuple[int, Step]:

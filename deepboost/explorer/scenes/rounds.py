@@ -24,9 +24,7 @@ MODEL_CONTROLS = ("lam", "beta", "gamma", "algorithm", "loss")
 
 def rounds_view(viewer: Viewer) -> View:
     run = run_on(dataset_of(viewer), viewer.settings)
-    return View(
-        rounds_scene(run), MODEL_CONTROLS, lambda frame, hypothesis: inspection(run, frame, hypothesis)
-    )
+    return View(rounds_scene(run), MODEL_CONTROLS, lambda frame, hypothesis: inspection(run, frame, hypothesis))
 
 
 @remembered

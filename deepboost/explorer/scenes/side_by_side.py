@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from deepboost.arrays import Array, Floats
-from deepboost.explorer.compare.pins import model_of, read_pins
+from deepboost.explorer.compare.pins import read_pins
 from deepboost.explorer.figures.ensemble import (
     Mark,
     error_axis,
@@ -32,7 +32,7 @@ Runs = Mapping[str, Run]
 def contenders(settings: Settings) -> dict[str, Settings]:
     if settings.side_runs == "pins":
         pins = {f"Pin {k + 1}": pin for k, pin in enumerate(read_pins(settings.pins))}
-        return pins | {"Now": model_of(settings)}
+        return pins | {"Now": settings.model()}
     models = (
         settings.changed(lam=0, beta=0),
         settings.changed(lam=0),

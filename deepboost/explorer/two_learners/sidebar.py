@@ -5,6 +5,7 @@ import streamlit as st
 from deepboost.data.generators import GENERATORS
 from deepboost.data.limits import TableError
 from deepboost.explorer.sources import table_of
+from deepboost.explorer.take_away import offer_take_away
 from deepboost.explorer.two_learners.task import chosen_columns, default_columns
 from deepboost.explorer.viewer import Problem, viewer
 from deepboost.explorer.widgets import bound, data_widgets, widget
@@ -19,6 +20,7 @@ def two_learner_sidebar() -> None:
         if "model" not in settings.hide:
             widget("pair_rounds")
             _view_widgets()
+        offer_take_away(with_model=False)
 
 
 def _view_widgets() -> None:
