@@ -33,7 +33,7 @@ class BinnedRows(NamedTuple):
 
     @property
     def nbytes(self) -> int:
-        return self.data.bins.codes.nbytes + self.data.bins.edges.nbytes + self.data.layout.slots.nbytes
+        return self.data.bins.codes.nbytes + self.data.bins.cuts.levels.nbytes + self.data.layout.slots.nbytes
 
 
 def _is_plain(X: Any) -> bool:
@@ -116,6 +116,7 @@ class BaseDeepBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             lam,
             beta,
             m,
+            data.bins.cuts,
             data.bins.codes,
             data.positive,
             weights,
@@ -125,7 +126,7 @@ class BaseDeepBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.alphas_: Floats = history.coordinates["alpha"].copy()
         active = self.alphas_ != 0
         self.n_nodes_ = int(history.coordinates["size"][active].sum())
-        self._active: tuple[Forest, Floats] = self.trace_.forest.select(active), self.alphas_[active]
+        self._active: tuple[Forest, Floats] = self.trace_.forest.select(active).with_own_cuts(), self.alphas_[active]
         return self
 
     def _checked(self, X: Any) -> Array:

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from deepboost.arrays import Array, Bits, Bools, Floats, Ints
+from deepboost.engine.codes import Cuts
 from deepboost.engine.descent import descent_gradients
 from deepboost.engine.forest import Forest, pack_bits, unpack_bits
 from deepboost.engine.rounds import STOP_REASONS
@@ -44,6 +45,7 @@ class Trace:
     lam: float
     beta: float
     m: float  # the m in the prices
+    cuts: Cuts
     codes: Array  # (features, padded rows): the binned training rows of positive weight
     positive: Bools
     sample_weights: Floats | None
@@ -76,7 +78,8 @@ class Trace:
     def trees(self, born: Ints, depths: Ints) -> Forest:
         """The trees grown after `born` steps, cut off at `depths`."""
         sizes = self.history.rounds["n_nodes"]
-        return Forest(self.history.nodes, np.column_stack([(np.cumsum(sizes) - sizes)[born], sizes[born], depths]))
+        trees = np.column_stack([(np.cumsum(sizes) - sizes)[born], sizes[born], depths])
+        return Forest(self.history.nodes, trees, self.cuts)
 
     def prices(self, sizes: Array) -> Floats:
         """Λ = λr + β for hypotheses of these sizes."""
@@ -152,14 +155,7 @@ class Trace:
 
     def mistakes(self, forest: Forest | None = None) -> Bits:
         """(trees, words): the training rows that each coordinate, or each tree of `forest`, gets wrong."""
-        nodes, trees = self.forest if forest is None else forest
-        on_codes, n_rows = nodes.copy(), len(self.positive)
-        on_codes["threshold"] = nodes["code"]
-        batch, parts = max(1, _CELLS_AT_ONCE // (len(self.codes) * WORD)) * WORD, []
-        for start in range(0, n_rows, batch):
-            codes = self.codes[:, start : min(start + batch, n_rows)]
-            parts.append(Forest(on_codes, trees).votes(np.where(codes == 0, np.nan, codes).T))
-        return np.hstack(parts) ^ pack_bits(self.positive)
+        return (forest or self.forest).votes_on_codes(self.codes, len(self.positive)) ^ pack_bits(self.positive)
 
     def replay(self, mistakes: Bits) -> Iterator[Stretch]:
         """Every state of the run, from 0 steps to all of them, a few at a time."""

@@ -12,7 +12,7 @@ import numpy as np
 from deepboost.arrays import Array, Bits, Ints
 from deepboost.engine.compiler import inner
 from deepboost.engine.histogram import Layout, accumulate, complete, subtract
-from deepboost.engine.simd import LANES, WORD, at_most, count_ones
+from deepboost.engine.simd import LANES, WORD, between, count_ones
 from deepboost.engine.splitting import SLACK, best_bin, best_feature, left_total, scan, scan_shared
 from deepboost.engine.team import meet
 
@@ -75,15 +75,12 @@ def _divide(search: Search, me: Worker, index: int, first_child: int, starts: In
     everyone, nobody = ~np.uint64(0), np.uint64(0)
     flip_left = everyone if me.nodes[first_child]["vote"] != node["vote"] else nobody
     flip_right = everyone if me.nodes[first_child + 1]["vote"] != node["vote"] else nobody
-    codes, code, missing_left = search.codes[node["feature"]], node["code"], node["missing_left"]
+    codes, low, high = search.codes[node["feature"]], 1 - node["missing_left"], node["code"]
     parent, lefts, rights = search.members[place], search.members[2 * depth], search.members[2 * depth + 1]
     flipped, surplus = flips[depth], 0
     for word in range(np.uint64(me.words[0]), np.uint64(me.words[1])):
-        rows = goes_left = parent[word]
-        if rows:
-            goes_left &= at_most(codes, word * np.uint64(WORD), code)
-            if not missing_left:
-                goes_left &= ~at_most(codes, word * np.uint64(WORD), 0)
+        rows = parent[word]
+        goes_left = rows & between(codes, word * np.uint64(WORD), low, high)
         goes_right = rows ^ goes_left
         lefts[word], rights[word] = goes_left, goes_right
         flipped[word] |= (goes_left & flip_left) | (goes_right & flip_right)

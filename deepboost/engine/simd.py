@@ -36,6 +36,9 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), LANES))
 
 
+_INTS = Vector(types.int32)
+
+
 class Emitter:
     """What an instruction needs to write itself: LLVM's builder, and its arguments' types."""
 
@@ -55,11 +58,6 @@ class Emitter:
     def repeat(self, value: Any, count: int = LANES) -> Any:
         first = self.ir.insert_element(ir.VectorType(value.type, count)(None), value, _I32(0))
         return self.ir.shuffle_vector(first, first, ir.VectorType(_I32, count)(None))
-
-    def compare(self, dtype: Any, test: str, left: Any, right: Any) -> Any:
-        if isinstance(dtype, types.Float):
-            return self.ir.fcmp_ordered(test, left, right)
-        return (self.ir.icmp_signed if dtype.signed else self.ir.icmp_unsigned)(test, left, right)
 
     def call(self, name: str, returns: Any, *arguments: Any) -> Any:
         signature = ir.FunctionType(returns, [argument.type for argument in arguments])
@@ -89,9 +87,21 @@ def load(e: Emitter, array: Any, position: Any) -> Any:
     return e.read(0, array, position, LANES)
 
 
-@instruction(lambda array, _, vector: types.void(array, types.int64, Vector(array.dtype)))
+@instruction(lambda array, _, vector: types.void(array, types.int64, vector))
 def store(e: Emitter, array: Any, position: Any, vector: Any) -> None:
+    """Integers are narrowed to the array's type."""
+    vector = e.ir.trunc(vector, ir.VectorType(e.context.get_data_type(e.types[0].dtype), LANES))
     e.ir.store(vector, e.ir.bitcast(e.pointer(0, array, position), vector.type.as_pointer()), align=1)
+
+
+@instruction(lambda array, _, __: Vector(types.float64)(array, types.int64, types.int64))
+def load_spaced(e: Emitter, array: Any, position: Any, stride: Any) -> Any:
+    """Eight floats, `stride` apart, as float64."""
+    vector = ir.VectorType(ir.DoubleType(), LANES)(None)
+    for index in range(LANES):
+        value = e.ir.load(e.pointer(0, array, e.ir.add(position, e.ir.mul(stride, _I64(index)))))
+        vector = e.ir.insert_element(vector, e.context.cast(e.ir, value, e.types[0].dtype, types.float64), _I32(index))
+    return vector
 
 
 @instruction(lambda _: Vector(types.float64)(types.float64))
@@ -99,12 +109,12 @@ def floats(e: Emitter, value: Any) -> Any:
     return e.repeat(value)
 
 
-@instruction(lambda _: Vector(types.int32)(types.int32))
+@instruction(lambda _: _INTS(types.int32))
 def ints(e: Emitter, value: Any) -> Any:
     return e.repeat(value)
 
 
-@instruction(lambda vector: Vector(types.int32)(vector))
+@instruction(lambda vector: _INTS(vector))
 def truncate(e: Emitter, vector: Any) -> Any:
     return e.ir.fptosi(vector, ir.VectorType(_I32, LANES))
 
@@ -124,14 +134,14 @@ def lane_sum(e: Emitter, vector: Any) -> Any:
     return terms[0]
 
 
-@instruction(lambda a, b: a(a, b))
+@instruction(lambda _, __: _INTS(_INTS, _INTS))
 def larger(e: Emitter, a: Any, b: Any) -> Any:
-    return e.ir.select(e.compare(e.types[0].dtype, ">", a, b), a, b)
+    return e.ir.select(e.ir.icmp_signed(">", a, b), a, b)
 
 
-@instruction(lambda a, b: a(a, b))
+@instruction(lambda _, __: _INTS(_INTS, _INTS))
 def smaller(e: Emitter, a: Any, b: Any) -> Any:
-    return e.ir.select(e.compare(e.types[0].dtype, "<", a, b), a, b)
+    return e.ir.select(e.ir.icmp_signed("<", a, b), a, b)
 
 
 @instruction(lambda a, b, c: a(a, b, c))
@@ -140,17 +150,23 @@ def multiply_add(e: Emitter, a: Any, b: Any, c: Any) -> Any:
     return e.call("llvm.fmuladd.v8f64", a.type, a, b, c)
 
 
-@instruction(lambda vector: types.int64(vector))
-def positive_lanes(e: Emitter, vector: Any) -> Any:
-    """A byte with a bit set for each lane above zero."""
-    return e.ir.zext(e.ir.bitcast(e.ir.fcmp_ordered(">", vector, vector.type(None)), ir.IntType(LANES)), _I64)
+@instruction(lambda a, b: types.int64(a, b))
+def lanes_above(e: Emitter, a: Any, b: Any) -> Any:
+    """A byte with a bit set for each lane where a > b."""
+    return e.ir.zext(e.ir.bitcast(e.ir.fcmp_ordered(">", a, b), ir.IntType(LANES)), _I64)
 
 
-@instruction(lambda array, _, __: types.uint64(array, types.int64, array.dtype))
-def at_most(e: Emitter, array: Any, position: Any, limit: Any) -> Any:
-    """A word with a bit set for each of the next 64 elements that is ≤ limit."""
-    values = e.read(0, array, position, WORD)
-    return e.ir.bitcast(e.compare(e.types[0].dtype, "<=", values, e.repeat(limit, WORD)), _I64)
+@instruction(lambda a, b: a(a, b))
+def ones_above(e: Emitter, a: Any, b: Any) -> Any:
+    """1 in each lane where a > b, and 0 elsewhere."""
+    return e.ir.select(e.ir.fcmp_ordered(">", a, b), e.repeat(ir.DoubleType()(1)), a.type(None))
+
+
+@instruction(lambda array, _, __, ___: types.uint64(array, types.int64, array.dtype, array.dtype))
+def between(e: Emitter, array: Any, position: Any, low: Any, high: Any) -> Any:
+    """A word with a bit set for each of the next 64 unsigned elements that is from `low` to `high`."""
+    above = e.ir.sub(e.read(0, array, position, WORD), e.repeat(low, WORD))
+    return e.ir.bitcast(e.ir.icmp_unsigned("<=", above, e.repeat(e.ir.sub(high, low), WORD)), _I64)
 
 
 @instruction(lambda array, _: types.int64(array, types.int64))

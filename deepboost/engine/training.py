@@ -15,7 +15,7 @@ from deepboost.engine.simd import LANES, WORD
 from deepboost.engine.team import new_barrier, run_together, share
 from deepboost.engine.weights import Rows
 
-_CELLS_PER_WORKER = 20_000  # with less to do each round, a thread costs more than it saves
+_CELLS_PER_WORKER = 100_000  # with less to do each round, a thread costs more than it saves
 _ROWS_TO_SPLIT_BY = 30_000  # from here on, merging histograms is cheaper than sharing rows
 _LOOK_AHEAD_CELLS = 1 << 21
 _CELLS_PER_CALL = 1 << 27  # the loop returns to Python this often, for progress and Ctrl-C
@@ -178,5 +178,5 @@ def boost(
 
     rounds, candidates, nodes = logs[0] if len(logs) == 1 else map(np.concatenate, zip(*logs, strict=True))
     asks = nodes["feature"] >= 0
-    nodes["threshold"] = np.where(asks, bins.edges[nodes["feature"], nodes["code"] * asks - 1], 0.0)
+    nodes["threshold"] = np.where(asks, bins.cuts.edges[nodes["feature"], nodes["code"] * asks - 1], 0.0)
     return History(rounds, candidates, nodes, ensemble.options[:n_known].copy())

@@ -21,9 +21,9 @@ from deepboost.engine.simd import (
     floats,
     lane,
     lane_sum,
+    lanes_above,
     load,
     multiply_add,
-    positive_lanes,
     store,
     truncate,
 )
@@ -114,7 +114,7 @@ def take_step(rows: Rows, mistakes: Bits, step: float, logistic: bool, scale: fl
         store(rows.weights, i, weights)
         weight = weight + weights
         labels = byte(rows.labels, i >> 3)
-        predicted = positive_lanes(margins * load(SIGNS, labels * LANES))
+        predicted = lanes_above(margins * load(SIGNS, labels * LANES), floats(0.0))
         wrong = multiply_add(load(BITS, (predicted ^ labels) * LANES), sample_weights, wrong)
     sums = rows.sums[block]
     sums[WEIGHT], sums[WRONG] = lane_sum(weight), lane_sum(wrong)

@@ -38,7 +38,6 @@ class Run:
     data: Dataset
     settings: Settings
     model: BaseDeepBoost
-    edges: Floats  # (features, bins): where each feature can be cut
 
     @property
     def trace(self) -> Trace:
@@ -154,6 +153,5 @@ def _run(data: Dataset, settings: Settings) -> Run:
     report = ON_PROGRESS.get() if is_large else lambda _: None
     report(0.0)
     model.n_jobs = None if is_large else 1  # the other cores are for the browser and for other viewers
-    rows = binned(data)
-    model.fit_binned(rows, lambda done: report(done / settings.max_iter))
-    return Run(data, settings, model, rows.data.bins.edges)
+    model.fit_binned(binned(data), lambda done: report(done / settings.max_iter))
+    return Run(data, settings, model)

@@ -7,6 +7,7 @@ import numpy as np
 from deepboost.arrays import Floats
 
 LOSSES = ("logistic", "exponential")
+_ROWS_AT_ONCE = 8192
 
 
 def starting_objective(loss: str) -> float:
@@ -30,11 +31,13 @@ def row_weights(loss: str, margins: Floats, sample_weights: Floats) -> Floats:
 
 def probabilities(loss: str, scores: Floats) -> Floats:
     """Columns for y = −1 and y = +1, in the ratio Φ′(1 − f) : Φ′(1 + f)."""
-    growth = np.exp(np.minimum(np.maximum(scores, -300), 300))
-    odds = growth * growth if loss == "exponential" else (math.e + growth) / (math.e + 1 / growth)
-    both = np.empty((*scores.shape, 2))
-    both[..., 0] = 1 / (1 + odds)
-    both[..., 1] = 1 / (1 + 1 / odds)
+    both = np.empty((len(scores), 2))
+    for start in range(0, len(scores), _ROWS_AT_ONCE):  # in pieces whose temporary arrays stay in the cache
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        growth = np.exp(np.minimum(np.maximum(scores[rows], -300), 300))
+        odds = growth * growth if loss == "exponential" else (math.e + growth) / (math.e + 1 / growth)
+        both[rows, 0] = against = 1 / (1 + odds)
+        both[rows, 1] = odds * against
     return both
 
 

@@ -191,9 +191,10 @@ def test_bad_input_names_its_cause(parameters, arguments, cause):
 
 
 @pytest.mark.parametrize("value", [np.inf, -np.inf])
-def test_prediction_refuses_infinity(value):
+@pytest.mark.parametrize("n_rows", [1, 16])
+def test_prediction_refuses_infinity(value, n_rows):
     with pytest.raises(ValueError, match="infinity"):
-        DeepBoostClassifier(max_iter=2).fit(X, y).predict(np.array([[np.nan, value]]))
+        DeepBoostClassifier(max_iter=2).fit(X, y).predict(np.array([[np.nan, value]] * n_rows))
 
 
 @pytest.mark.parametrize("families", ["trees", "stumps"])
@@ -219,9 +220,9 @@ def test_concurrent_fits_are_safe():
 
 
 def test_the_trace_does_not_hold_rows_by_rounds():
-    points, labels = naive.random_problem(0, 50_000, 4)
+    points, labels = naive.random_problem(0, 200_000, 4)
     sizes = [len(pickle.dumps(DeepBoostClassifier(lam=0, max_iter=n).fit(points, labels))) for n in (10, 110)]
-    assert sizes[1] - sizes[0] < 100 * 50_000 / 8 / 4
+    assert sizes[1] - sizes[0] < 100 * 200_000 / 8 / 4
 
 
 def test_the_library_loads_no_ui():

@@ -9,6 +9,7 @@ from scipy.optimize import minimize_scalar
 
 from deepboost import DeepBoostClassifier, DeepBoostGammaClassifier
 from deepboost.data.samples import load_sample
+from deepboost.engine.binning import bin_features
 from deepboost.engine.step import CASES, closed_form_step
 from tests.engine import naive
 
@@ -176,3 +177,23 @@ def test_a_hundred_rounds_descend_as_far_as_the_authors_program():
     print(np.round(ratios, 3))
     assert np.exp(np.log(ratios).mean()) <= 1.02
     assert max(ratios) <= 1.08
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("distinct", [1, 2, 8, 9, 33, 64, 65, 255, 256, 513, 5000])
+def test_codes_match_a_plain_search(distinct, dtype):
+    rng = np.random.default_rng(distinct)
+    X = np.column_stack([rng.permutation(10_003) % distinct, rng.integers(3, size=10_003)]).astype(dtype)
+    X[::7, 1] = np.nan
+    bins = bin_features(X, None, None, workers=2)
+    assert bins.cuts.n_bins.tolist() == [distinct, 3]
+    np.testing.assert_array_equal(bins.codes[:, :10_003].T, np.nan_to_num(X + 1))
+
+
+@pytest.mark.parametrize("n_rows", [1, 63, 64, 1025, 2500])
+def test_predictions_match_a_walk_down_each_tree(n_rows):
+    model = DeepBoostClassifier(max_depth=7, max_iter=6).fit(*naive.random_problem(1, 3000, missing=0.1))
+    X = naive.random_problem(2, n_rows, missing=0.1)[0]
+    truth = model.alphas_ @ naive.walk(model.trace_.forest, X)
+    np.testing.assert_allclose(model.decision_function(X), truth, atol=1e-12)
+    np.testing.assert_allclose(list(model.staged_decision_function(X))[-1], truth, atol=1e-12)

@@ -29,7 +29,7 @@ def error_axis(*curves: Floats) -> Axis:
 
 def forest_asset(run: Run) -> dict[str, Array]:
     """Goes in a scene's assets, under the name that its surface and tree marks give as `forest`."""
-    nodes, trees = run.hypotheses
+    nodes, trees, _ = run.hypotheses
     columns = {name: np.ascontiguousarray(nodes[name]) for name in ("feature", "threshold", "left", "depth", "vote")}
     return columns | {"root": trees[:, 0], "cut": trees[:, 2]}
 
@@ -111,7 +111,7 @@ def tree_panel(run: Run, tab: str = "") -> Panel:
     nodes = run.hypotheses.nodes
     keys = np.where(nodes["feature"] >= 0, (nodes["feature"] * 512 + nodes["code"]) * 2 + nodes["missing_left"], -1)
     _, firsts, asks = np.unique(keys, return_index=True, return_inverse=True)
-    edges, has_missing = run.edges, np.any(np.isnan(run.data.X), axis=0).tolist()
+    edges, has_missing = run.trace.cuts.edges, np.any(np.isnan(run.data.X), axis=0).tolist()
     questions = []
     for threshold, feature, code, missing_left in nodes[firsts][
         ["threshold", "feature", "code", "missing_left"]

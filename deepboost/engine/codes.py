@@ -1,0 +1,113 @@
+"""Look values up among their feature's cuts. Code 0 is a missing value; then 1, 2, … in order of value."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from deepboost.arrays import Array, Floats, Ints
+from deepboost.engine.compiler import kernel
+from deepboost.engine.simd import (
+    LANES,
+    WORD,
+    count_ones,
+    floats,
+    lane_sum,
+    lanes_above,
+    load,
+    load_spaced,
+    ones_above,
+    store,
+    truncate,
+)
+
+_ROWS_AT_ONCE = 256
+_FEW_BINS = 32
+_LARGEST = float(np.finfo(np.float64).max)
+
+
+class Cuts(NamedTuple):
+    """Code c holds the values in (edges[c − 2], edges[c − 1]].
+
+    Above the edges stands every eighth of them, and so on up: a search compares eight at a time, with no branch.
+    """
+
+    levels: Floats  # (features, 8 + 64 + …): the coarsest level first, the edges last, all padded with infinity
+    n_bins: Ints
+
+    @property
+    def edges(self) -> Floats:
+        return self.levels[:, self.levels.shape[1] // LANES - 1 :]
+
+    def new_codes(self, n_rows: int) -> Array:
+        """(features, rows padded to whole words)"""
+        return np.zeros(
+            (len(self.n_bins), -(-n_rows // WORD) * WORD), np.uint8 if self.n_bins.max() < 256 else np.uint32
+        )
+
+    def assign(self, X: Array, start: int, stop: int, codes: Array, offset: int) -> None:
+        """Write the codes of X[start:stop] from `offset` on. X is contiguous, by rows or by columns."""
+        flat, strides = read_only(X.ravel(order="K")), (X.strides[0] // X.itemsize, X.strides[1] // X.itemsize)
+        if not _assign(flat, strides, start, stop, read_only(self.levels), read_only(self.n_bins), codes, offset):
+            raise ValueError("Input X contains infinity. Use NaN for a missing value.")
+
+
+def index_edges(edges: Floats, n_bins: Ints) -> Cuts:
+    levels, width = [], LANES
+    while width < n_bins.max():
+        width *= LANES
+    level = np.full((len(edges), width), np.inf)
+    level[:, : edges.shape[1]] = edges[:, :width]
+    while level.shape[1] >= LANES:
+        levels.append(level)
+        level = level[:, LANES - 1 :: LANES]
+    return Cuts(np.hstack(levels[::-1]), n_bins)
+
+
+def contiguous(X: Array) -> Array:
+    return X if X.flags.f_contiguous else np.ascontiguousarray(X)
+
+
+def read_only(array: Array) -> Array:
+    """numba compiles apart for arrays that cannot be written, as joblib's are. This way one version serves."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+@kernel
+def _assign(
+    flat: Array,
+    strides: tuple[int, int],
+    start: int,
+    stop: int,
+    levels: Floats,
+    n_bins: Ints,
+    codes: Array,
+    offset: int,
+) -> bool:
+    """Return whether no value was infinite: looking here spares a pass over X."""
+    infinite, infinities, width = False, floats(0.0), levels.shape[1]
+    bottom = width // LANES - 1
+    for first in range(start, stop, _ROWS_AT_ONCE):
+        last = min(first + _ROWS_AT_ONCE, stop)
+        for f in range(len(n_bins)):
+            own, out, i = levels[f], codes[f], first
+            # With few cuts, count those below eight rows at once.
+            while n_bins[f] <= _FEW_BINS and i + LANES <= last:
+                values = load_spaced(flat, i * strides[0] + f * strides[1], strides[0])
+                infinities = infinities + ones_above(values, floats(_LARGEST)) + ones_above(floats(-_LARGEST), values)
+                count = ones_above(values, floats(-np.inf))
+                for edge in range(np.uint64(bottom), np.uint64(bottom + n_bins[f] - 1)):
+                    count = count + ones_above(values, floats(own[edge]))
+                store(out, offset + i - start, truncate(count))
+                i += LANES
+            while i < last:
+                value = flat[np.uint64(i * strides[0] + f * strides[1])]
+                infinite |= abs(value) == np.inf
+                node = count_ones(lanes_above(floats(value), load(own, 0)))
+                while node < bottom:
+                    node = LANES * (node + 1)  # where its children start
+                    node += count_ones(lanes_above(floats(value), load(own, node)))
+                out[np.uint64(offset + i - start)] = (node - bottom + 1) * (value == value)
+                i += 1
+    return not infinite and lane_sum(infinities) == 0
