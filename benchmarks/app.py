@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import header, ms, row
-from tests.browser.driving import chromium, open_page, player, serving, settle
+from tests.browser.driving import chromium, open_page, repainting, serving, settle
 
 # Runs in the page, so that only the app is timed: from the input event to the frame after the new scene is drawn.
 _CHANGE = """async ([setting, value]) => {
@@ -36,7 +36,8 @@ _DRAG = """async (setting) => {
 _PLAY = """async () => {
   const root = document.querySelector("[data-testid=player]"), first = +root.dataset.round, start = performance.now();
   root.querySelector("[aria-label=Play]").click();
-  while (performance.now() - start < 2500 && root.querySelector("[aria-label=Pause]")) await new Promise(requestAnimationFrame);
+  const goesOn = () => performance.now() - start < 2500 && root.querySelector("[aria-label=Pause]");
+  while (goesOn()) await new Promise(requestAnimationFrame);
   return (root.dataset.round - first) / ((performance.now() - start) / 1000);
 }"""
 
@@ -87,12 +88,15 @@ def changes(_):
             ("Rounds, the opening run", "", "lam"),
             ("Rounds, 200 rounds, logistic", "?max_iter=200&loss=logistic", "lam"),
             ("Rounds, 1,000 rounds", "?max_iter=1000", "lam"),
-            *((f"Rounds, {data}, 200 rounds", f"?data={data}&max_iter=200", "lam") for data in ("ionosphere", "german", "ocr49-mnist")),
+            *(
+                (f"Rounds, {data}, 200 rounds", f"?data={data}&max_iter=200", "lam")
+                for data in ("ionosphere", "german", "ocr49-mnist")
+            ),
             ("Step lab", "step_lab", "error"),
             ("Margins", "margins", "rho"),
             ("Theorem 1", "margins?margins_view=bound", "lam"),
             ("Two learners", "two_learners", "learning_rate"),
-        ):  # fmt: skip
+        ):
             page = open_page(browser, f"{address}/{path}")
             settle(page)
             times = []
@@ -114,11 +118,10 @@ def upload(_):
         times = []
         for _ in range(3):
             page = open_page(browser, f"{address}/data")
-            chooser = page.locator("input[type=file]").first
-            chooser.wait_for(state="attached")
+            settle(page)
             began = time.perf_counter()
-            chooser.set_input_files(path)
-            player(page).locator("canvas").first.wait_for()
+            with repainting(page):
+                page.locator("input[type=file]").first.set_input_files(path)
             times.append(time.perf_counter() - began)
             page.context.close()
     print(f"\nA 100,000 × 30 CSV, from upload to first picture: {statistics.median(times):.1f} s.")

@@ -63,6 +63,6 @@ def snippet(table: Table, settings: Settings) -> str:
         lines += [
             f"train, test = hold_out(y, test_share={settings.test_share}, seed={settings.seed})",
             "pipeline = make_pipeline(TableEncoder(), model).fit(X.iloc[train], y.iloc[train])",
-            'print("test error:", 1 - pipeline.score(X.iloc[test], y.iloc[test]))',
+            'if len(test):\n    print("test error:", 1 - pipeline.score(X.iloc[test], y.iloc[test]))',
         ]
     return "\n".join([*sorted(imports), "", *lines, ""])

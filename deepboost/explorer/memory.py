@@ -14,7 +14,8 @@ from cachetools import LRUCache, cached
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _LEAST_BYTES = 200_000  # bounds the number of entries too
-_CACHE: LRUCache[Any, Any] = LRUCache(500_000_000, lambda value: _LEAST_BYTES + value.nbytes)
+_MOST_BYTES = 90_000_000  # a larger entry counts as this, or the largest uploads would be refitted at every click
+_CACHE: LRUCache[Any, Any] = LRUCache(500_000_000, lambda value: min(_LEAST_BYTES + value.nbytes, _MOST_BYTES))
 _CONDITION = threading.Condition()
 
 

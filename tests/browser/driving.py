@@ -71,7 +71,8 @@ def settle(page):
         """() => {
           const root = document.querySelector("[data-testid=player][data-round]");
           const app = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState ?? "notRunning";
-          return document.querySelector("[data-testid=stException]") || (root && root.ariaBusy !== "true" && app === "notRunning");
+          const isIdle = root && root.ariaBusy !== "true" && app === "notRunning";
+          return isIdle || document.querySelector("[data-testid=stException]");
         }"""
     )
     assert not page.get_by_test_id("stException").all_inner_texts()

@@ -14,7 +14,8 @@ def point_at(page, key, x, y):
     """Where the data coordinates (x, y) of a panel are in the window."""
     return page.evaluate(
         """([key, x, y]) => {
-          const { chart, canvas } = document.querySelector("[data-testid=player]").parentElement.player.views.find((v) => v.panel.key === key);
+          const { views } = document.querySelector("[data-testid=player]").parentElement.player;
+          const { chart, canvas } = views.find((view) => view.panel.key === key);
           const { left, top } = canvas.getBoundingClientRect();
           return [left + chart.x(x), top + chart.y(y)];
         }""",

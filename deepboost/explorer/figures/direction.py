@@ -120,13 +120,13 @@ def direction_panel(run: Run, replay: Replay) -> Panel:
         ],
         help="Each bar is one tree's descent gradient δF, in its family's colour: below 0, more of the tree lowers F. "
         "The tick is the loss's own slope, (2ε − 1)S/m, where ε is the tree's weighted error. An unused tree whose tick "
-        "lies in its dead zone, ±Λ, is not worth its price. DeepBoost takes the longest bar. With the chart in focus, "
+        "lies in its dead zone, ±Λ, is not worth its price. DeepBoost takes the longest bar. On the focused chart, "
         "↑ and ↓ move among the bars and Enter inspects one.",
     )
 
 
 def best_edges(run: Run, replay: Replay) -> Floats:
-    """(frames, families): the largest |½ − ε| in each family; NaN where it has no tree. The first has the constant too."""
+    """(frames, families): each family's largest |½ − ε|, or NaN if it has no tree. The constant is in the first."""
     trace = run.trace
     rounds, offered = trace.history.rounds[run.states], trace.history.candidates[run.states]
     errors = np.hstack([replay.errors[run.states], offered["error"]])
@@ -169,6 +169,6 @@ def climb_panel(run: Run, replay: Replay) -> Panel:
             ),
             formula(r"\text{AdaBoost's step: }η = ½\,\ln((1 - ε)/ε) = @step", step=Each(d.step)),
         ],
-        help="DeepBoost-γ has no penalty. It looks at the families from the simplest up, and takes the first whose best "
+        help="DeepBoost-γ has no penalty. It tries the families from the simplest up, and takes the first whose best "
         "tree beats chance by more than γ. A missing bar means that no deeper tree would help.",
     )

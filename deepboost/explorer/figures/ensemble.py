@@ -180,7 +180,7 @@ def error_panel(run: Run, tab: str = "", with_objective: bool = True) -> Panel:
         Axis("objective F", (0, 1.05 * objective[0])) if with_objective else None,
         [summary],
         "F is what DeepBoost minimises: the mean loss Φ(1 − y f(x)) plus each tree's price Λ times its weight |α|. "
-        f"It never rises. Test error is measured on {len(run.data.y_test):,} rows that training never sees.",
+        "It never rises." + f" Test error is on {len(run.data.y_test):,} rows that training never sees." * has_test,
         tab,
     )
 

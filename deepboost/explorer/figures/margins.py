@@ -69,7 +69,7 @@ def history_panel(run: Run, key: str, name: str, axis: Axis) -> Panel:
         axis,
         Axis("least training margin", (-1, 1)),
         [*errors.captions, text("least margin {least}", least=Each(run.least_margins))],
-        "Training error can only fall to 0, but the margins go on growing after that, and test error often falls with them.",
+        "Training error stops at 0, but the margins go on growing, and test error often falls with them.",
     )
 
 

@@ -99,7 +99,8 @@ def over_rho(terms: Terms, captions: list[Any]) -> Panel:
 
 def statement(terms: Terms) -> Any:
     return formula(
-        r"R(f) ≤ \mathit{R̂}_ρ + (4/ρ)\,Σ\,|α_j|\,r_j + \text{confidence} = @margin + @complexity + @confidence = @total",
+        r"R(f) ≤ \mathit{R̂}_ρ + (4/ρ)\,Σ\,|α_j|\,r_j + \text{confidence}"
+        r" = @margin + @complexity + @confidence = @total",
         **{name: Each(values) for name, values in terms.now.items()},
     )
 
