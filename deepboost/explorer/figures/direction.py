@@ -119,9 +119,9 @@ def direction_panel(run: Run, replay: Replay) -> Panel:
             text("S/m = {mean}, the mean row weight. Hover or click a bar.", mean=Each(d.mean_weight)),
         ],
         help="Each bar is one tree's descent gradient δF, in its family's colour: below 0, more of the tree lowers F. "
-        "The tick is the loss's own slope, (2ε − 1)S/m, where ε is the tree's weighted error. An unused tree whose tick "
-        "lies in its dead zone, ±Λ, is not worth its price. DeepBoost takes the longest bar. On the focused chart, "
-        "↑ and ↓ move among the bars and Enter inspects one.",
+        "The tick is the loss's own slope, (2ε − 1)S/m, where ε is the tree's weighted error. An unused tree whose "
+        "tick lies in its dead zone, ±Λ, is not worth its price. DeepBoost takes the longest bar. On the focused "
+        "chart, ↑ and ↓ move among the bars and Enter inspects one.",
     )
 
 
