@@ -61,7 +61,7 @@ def test_streamlit_run_keeps_to_loopback_and_takes_a_deep_link(browser, tmp_path
         settle(page)
         expect(page.get_by_text("round 9 of")).to_be_visible()
         expect(page.get_by_role("link", name="Lessons")).to_be_visible()
-        assert not [url for url in asked if not url.startswith((address, "data:"))]
+        assert not [url for url in asked if not url.startswith((address, f"blob:{address}", "data:"))]
         page.context.close()
 
 
