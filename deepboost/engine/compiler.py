@@ -29,7 +29,10 @@ def kernel(function: Function) -> Function:
     """Compile on the first call, and keep the result on disk."""
     # numba watches only a function's own file, and would miss a change in one that it calls.
     function.__qualname__ += f"_{_SOURCE_DIGEST:x}"
-    return _compiled(function, cache=True)
+    try:
+        return _compiled(function, cache=True)
+    except RuntimeError:  # no folder can be written to, as in a read-only container
+        return _compiled(function)
 
 
 def inner(function: Function) -> Function:

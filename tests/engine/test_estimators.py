@@ -1,6 +1,7 @@
 """The estimators as a scikit-learn user meets them."""
 
 import itertools
+import os
 import pickle
 import subprocess
 import sys
@@ -223,6 +224,12 @@ def test_the_trace_does_not_hold_rows_by_rounds():
     points, labels = naive.random_problem(0, 200_000, 4)
     sizes = [len(pickle.dumps(DeepBoostClassifier(lam=0, max_iter=n).fit(points, labels))) for n in (10, 110)]
     assert sizes[1] - sizes[0] < 100 * 200_000 / 8 / 4
+
+
+def test_the_library_loads_where_numba_has_nowhere_to_cache():
+    only_a_missing_folder = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
+    code = "from deepboost.two_learner.tree import ShallowTree; print(ShallowTree().max_depth)"
+    assert subprocess.check_output([sys.executable, "-c", code], env=os.environ | only_a_missing_folder).strip() == b"3"
 
 
 def test_the_library_loads_no_ui():
