@@ -167,7 +167,7 @@ LESSONS = [
                  "risk bends by 39."),
             Step("two_learners", "error", {"quadratic": "exact", "data": "digits-two-views", "round": 20},
                  "Now the tree sees six measures of a digit's shape, and the ridge its pixels. Alone they err "
-                 "28.0% and 5.2%. Together they err 1.7%."),
+                 "29.7% and 5.2%. Together they err 1.7%."),
         ],
         "Switch to first order, which searches for the true minimum. Does the lower risk give a lower error?",
     ),

@@ -11,6 +11,7 @@ _NEGLIGIBLE = 1e-12  # a share of the excess that rounding could explain
 _FLAT = 1e-18  # curvature, as a share of the excess, of a learner whose output is only rounding error
 _COLLINEAR = 1e-8  # the squared sine of the angle between g and h
 _ENOUGH = 1e-6  # on separable rows there is no minimum: stop with this share of the excess left
+_TERMS_AT_ONCE = 1 << 14  # keeps the temporaries in the cache
 _MAX_HALVINGS = 60
 _MAX_NEWTON_STEPS = 50
 
@@ -35,9 +36,16 @@ class Excess:
         self.origin = self.at(np.zeros(2))
 
     def at(self, step: Floats) -> Point:
-        # Capped so that a trial step far too long is merely rejected.
-        terms = np.exp(np.minimum(self.log_terms + step @ self.slopes, 500.0))
-        return Point(step, float(terms.sum()), self.slopes @ terms, (self.slopes * terms) @ self.slopes.T)
+        value, gradient, hessian = 0.0, np.zeros(2), np.zeros((2, 2))
+        for first in range(0, len(self.log_terms), _TERMS_AT_ONCE):
+            block = slice(first, first + _TERMS_AT_ONCE)
+            slopes = self.slopes[:, block]
+            # Capped so that a trial step far too long is merely rejected.
+            terms = np.exp(np.minimum(self.log_terms[block] + step @ slopes, 500.0))
+            value += float(terms.sum())
+            gradient += slopes @ terms
+            hessian += (slopes * terms) @ slopes.T
+        return Point(step, value, gradient, hessian)
 
 
 def newton_direction(point: Point) -> Floats:

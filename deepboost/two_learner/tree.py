@@ -1,16 +1,19 @@
-"""The default g: a shallow least-squares tree, grown on columns that are sorted once for all rounds."""
+"""The default g: a shallow least-squares tree, grown on columns that are binned once for all rounds."""
 
 from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
-from numba import njit
 from sklearn.utils import check_scalar
 
-from deepboost.arrays import Bools, Floats, Ints
+from deepboost.arrays import Array, Bools, Floats, Ints
+from deepboost.engine.binning import bin_features
+from deepboost.engine.compiler import inner, kernel
+from deepboost.engine.simd import LANES, floats, lane_sum, load, store
 from deepboost.two_learner.regressor import Fitter, PreparedRegressor
 
 MAX_DEPTH = 10  # a tree is stored complete, with 2^depth leaves
+_MAX_BINS = 255
 _TIE = 1e-10  # gains this close are equal, and the first split wins whatever the rounding
 _LIGHTEST = 1e-9  # a side with a smaller share of its node's weight is lost in rounding
 
@@ -45,29 +48,33 @@ class Tree:
 class _TreeFitter:
     def __init__(self, X: Floats, weights: Floats, depth: int) -> None:
         self.X, self.weights, self.depth = X, weights, depth
-        self.order = np.ascontiguousarray(np.argsort(X.T, axis=1))  # missing cells come last
-        self.sorted = np.ascontiguousarray(np.take_along_axis(X.T, self.order, axis=1))
+        self.bins = bin_features(X, weights if np.ptp(weights) else None, _MAX_BINS, workers=1)
 
     def __call__(self, targets: Floats, weights: Floats | None) -> Tree:
         weights = self.weights if weights is None else weights
         # A row's weighted targets, then its weight: all that a split or a leaf needs to add up.
-        moments = np.empty((len(targets), targets.shape[1] + 1))
-        moments[:, :-1], moments[:, -1] = targets * weights[:, None], weights
-        size = 2**self.depth
-        splits = np.zeros(size, dtype=np.int64), np.full(size, np.inf), np.zeros(size, dtype=np.bool_)
-        nodes = np.ones(len(targets), dtype=np.int64)
+        # Zeros in front fill whole vectors.
+        n_rows, n_outputs = targets.shape
+        moments = np.zeros((n_rows, -(-(n_outputs + 1) // LANES) * LANES))
+        scale = np.abs(targets).max() or 1.0  # or the weights' rounding would drown tiny targets
+        moments[:, -1 - n_outputs : -1], moments[:, -1] = targets * (weights / scale)[:, None], weights
+        size, codes, cuts = 2**self.depth, self.bins.codes, self.bins.cuts
+        features, last_left, missing_right = np.zeros(size, np.int64), np.full(size, -1), np.zeros(size, np.bool_)
+        nodes = np.ones(n_rows, dtype=np.int64)
         totals = np.zeros((2 * size, moments.shape[1]))
         _add_up(moments, nodes, totals)
         for level in range(self.depth):
-            sums, scalars = np.zeros((2, 2 << level, moments.shape[1])), np.zeros((2, 2 << level))
-            _split_level(self.sorted, self.order, moments, nodes, totals, sums, scalars, *splits)
-            _descend(self.X, nodes, *splits)
+            sums, best = np.zeros((1 << level, cuts.n_bins.max() + 2, moments.shape[1])), np.zeros(1 << level)
+            _split_level(codes, cuts.n_bins, moments, nodes, totals, sums, best, features, last_left, missing_right)
+            thresholds = np.where(last_left > 0, cuts.edges[features, last_left - 1], np.inf)
+            _descend(self.X, nodes, features, thresholds, missing_right)
             _add_up(moments, nodes, totals)
         mass = totals[size:, -1:]
-        return Tree(*splits, totals[size:, :-1] / np.where(mass > 0, mass, 1.0))
+        leaves = totals[size:, -1 - n_outputs : -1] / np.where(mass > 0, mass, 1.0) * scale
+        return Tree(features, thresholds, missing_right, leaves)
 
 
-@njit(nogil=True, cache=True)  # type: ignore[untyped-decorator]
+@kernel
 def _descend(X: Floats, nodes: Ints, features: Ints, thresholds: Floats, missing_right: Bools) -> None:
     """Move every row one level down."""
     for row in range(len(nodes)):
@@ -76,62 +83,72 @@ def _descend(X: Floats, nodes: Ints, features: Ints, thresholds: Floats, missing
         nodes[row] = 2 * node + (missing_right[node] if value != value else value > thresholds[node])
 
 
-@njit(nogil=True, cache=True)  # type: ignore[untyped-decorator]
+@inner
+def _add(sums: Floats, to: int, terms: Floats, start: int, width: int) -> None:
+    """Add `width` numbers of `terms` to `sums`, both seen as flat."""
+    for k in range(0, width, LANES):
+        store(sums, to + k, load(sums, to + k) + load(terms, start + k))
+
+
+@kernel
 def _add_up(moments: Floats, nodes: Ints, totals: Floats) -> None:
+    width = moments.shape[1]
     for row in range(len(nodes)):
-        for k in range(moments.shape[1]):
-            totals[nodes[row], k] += moments[row, k]
+        _add(totals, nodes[row] * width, moments, row * width, width)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@inner
+def _gain(sums: Floats, right: int, missing: int, with_missing: int, totals: Floats, node: int, share: float) -> float:
+    """The fall in squared error, times the node's weight. The weight's own lane adds only rounding."""
+    squares, width = floats(0.0), totals.shape[1]
+    for k in range(0, width, LANES):
+        side = load(sums, right + k) + floats(float(with_missing)) * load(sums, missing + k)
+        surplus = side - floats(share) * load(totals, node * width + k)
+        squares = squares + surplus * surplus
+    return float(lane_sum(squares) / (share * (1 - share)))
+
+
+@kernel
 def _split_level(
-    values: Floats,
-    order: Ints,
+    codes: Array,
+    n_bins: Ints,
     moments: Floats,
     nodes: Ints,
     totals: Floats,
     sums: Floats,
-    scalars: Floats,
+    best: Floats,
     features: Ints,
-    thresholds: Floats,
+    last_left: Ints,
     missing_right: Bools,
 ) -> None:
-    """Find the best split of every node in a level, with one pass down each sorted column.
+    """Find the best split of every node in a level.
 
-    `sums` and `scalars` are zeroed scratch space: allocating here would double the time to compile.
+    `sums` is (nodes, slots, moments), zeroed: a slot for each code, and the last for all that lies right of a cut.
     """
-    right, missing, best, previous = sums[0], sums[1], scalars[0], scalars[1]
-    mass = moments.shape[1] - 1
-    for feature in range(len(values)):
-        for node in range(len(best)):
-            for k in range(mass + 1):
-                right[node, k] = missing[node, k] = 0.0
-        for rank in range(len(nodes) - 1, -1, -1):
-            row, value = order[feature, rank], values[feature, rank]
-            node = nodes[row]
-            if value != value:
-                for k in range(mass + 1):
-                    missing[node, k] += moments[row, k]
-                continue
-            total, first = totals[node, mass], right[node, mass] == 0
-            if first or value < previous[node]:
-                for with_missing in range(2 if missing[node, mass] > 0 else 1):
-                    weight = right[node, mass] + with_missing * missing[node, mass]
-                    if not _LIGHTEST * total < weight < (1 - _LIGHTEST) * total:
+    n_nodes, slots, width = sums.shape  # n_nodes is also the number of the level's first node
+    for feature in range(len(codes)):
+        for row in range(len(nodes)):
+            _add(sums, ((nodes[row] - n_nodes) * slots + codes[feature, row]) * width, moments, row * width, width)
+        for i in range(n_nodes):
+            node, missing, right = n_nodes + i, i * slots * width, (i * slots + slots - 1) * width
+            total, missing_weight, first_right = totals[node, -1], sums[i, 0, -1], 0
+            for code in range(n_bins[feature], 0, -1):
+                if sums[i, code, -1] == 0:
+                    continue
+                for with_missing in range(2 if missing_weight > 0 else 1):
+                    share = (sums[i, -1, -1] + with_missing * missing_weight) / total
+                    if not _LIGHTEST < share < 1 - _LIGHTEST:
                         continue
-                    # The fall in squared error, times the node's weight.
-                    gain, share = 0.0, weight / total
-                    for k in range(mass):
-                        surplus = right[node, k] + with_missing * missing[node, k] - share * totals[node, k]
-                        gain += surplus * surplus
-                    gain /= share * (1 - share)
-                    if gain > best[node] * (1 + _TIE):
-                        middle = np.inf if first else value / 2 + previous[node] / 2
-                        best[node], features[node] = gain, feature
-                        # Halfway between adjacent floats can round up to the larger one.
-                        thresholds[node] = middle if first or middle < previous[node] else value
+                    gain = _gain(sums, right, missing, with_missing, totals, node, share)
+                    if gain > best[i] * (1 + _TIE):
+                        best[i], features[node] = gain, feature
+                        # Cut midway across bins that hold none of the node's rows.
+                        last_left[node] = (code + first_right - 1) // 2 if first_right else -1
                         # With no missing cell to learn from, later ones follow the heavier side.
-                        missing_right[node] = with_missing == 1 if missing[node, mass] > 0 else share > 0.5 + _TIE
-            for k in range(mass + 1):
-                right[node, k] += moments[row, k]
-            previous[node] = value
+                        missing_right[node] = with_missing == 1 if missing_weight > 0 else share > 0.5 + _TIE
+                _add(sums, right, sums, missing + code * width, width)
+                first_right = code
+            for k in range(missing, missing + (n_bins[feature] + 1) * width, LANES):
+                store(sums, k, floats(0.0))
+            for k in range(right, right + width, LANES):
+                store(sums, k, floats(0.0))

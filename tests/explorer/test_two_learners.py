@@ -47,9 +47,9 @@ def excess_by_hand(fit, round_index):
 
 
 @pytest.mark.parametrize("order", ["first", "second"])
-@pytest.mark.parametrize("round_index", [0, 3])
-def test_the_minimum_and_the_contours_are_the_risk_s(order, round_index):
-    fit, _ = shipped(order=order, learning_rate=0.5)
+@pytest.mark.parametrize(("data", "round_index"), [("moons", 0), ("moons", 3), ("penguins", 2)])
+def test_the_minimum_and_the_contours_are_the_risk_s(order, round_index, data):
+    fit, _ = shipped(order=order, learning_rate=0.5, data=data)
     land, excess = landscape_of(fit), excess_by_hand(fit, round_index)
     best = minimize(excess, [0, 0])
     assert land.minima[round_index] == pytest.approx(best.x, abs=1e-3)

@@ -32,6 +32,21 @@ def test_the_tree_is_scikit_learns(seed, missing):
     assert_allclose(ShallowTree(depth).fit(X, y, weights).predict(X), twin.predict(X))
 
 
+@pytest.mark.parametrize("n_outputs", [1, 7, 8, 20])
+@pytest.mark.parametrize("scale", [1e-30, 1e200])
+def test_the_tree_takes_any_number_of_outputs_at_any_scale(n_outputs, scale):
+    X, _, weights = problem(n_outputs, 0.1)
+    y = np.random.default_rng(0).normal(size=(len(X), n_outputs)).squeeze()
+    twin = DecisionTreeRegressor(max_depth=3, random_state=0).fit(X, y, weights)
+    assert_allclose(ShallowTree().fit(X, y * scale, weights).predict(X) / scale, twin.predict(X))
+
+
+def test_binning_costs_the_tree_little():
+    X = np.random.default_rng(0).lognormal(size=(5000, 4))
+    y = np.sin(X[:, :2]) + X[:, 2:].clip(max=2)
+    assert ShallowTree().fit(X, y).score(X, y) > DecisionTreeRegressor(max_depth=3).fit(X, y).score(X, y) - 0.01
+
+
 def test_the_tree_splits_adjacent_floats_and_on_missingness_alone():
     low = np.nextafter(1.0, 2)
     for column in ([low, np.nextafter(low, 2)], [1.0, np.nan], [-1e308, 1e308]):

@@ -14,6 +14,8 @@ from deepboost.two_learner.risk import Quadratic, RiskPlane
 LEVELS = (np.array([6, 5, 4, 3, 2, 1]) / 4) ** 2
 _FARTHEST = 8  # a minimum more full steps away than this is left off the chart
 _CLOSE_LINES, _WIDE_LINES = 23, 13
+# More grid lines, as shares of the window: a row that a learner singles out makes a wall of R beside 0.
+_NEAR_ZERO = np.array([-0.03, -0.015, -0.005, 0.005, 0.015])
 
 
 @dataclass(frozen=True)
@@ -65,15 +67,8 @@ def landscape_of(fit: Fit) -> Landscape:
     windows = _windows(full_steps, exact.minima, minima)
     window = np.column_stack([np.quantile(windows[:, :, 0], 0.15, axis=0), np.quantile(windows[:, :, 1], 0.85, axis=0)])
     levels = lowest[:, None] + (fit.excesses[:-1] - lowest)[:, None] * LEVELS
-    lines = np.sort(
-        np.concatenate(
-            [
-                _across(windows, _CLOSE_LINES),
-                _across(np.broadcast_to(window, windows.shape), _WIDE_LINES),
-            ],
-            axis=-1,
-        )
-    )
+    close, wide = _across(windows, _CLOSE_LINES), _across(np.broadcast_to(window, windows.shape), _WIDE_LINES)
+    lines = np.sort(np.concatenate([close, wide, np.diff(windows) * _NEAR_ZERO], axis=-1))
     contours = [_outlines(*parts) for parts in zip(planes, lines, levels, strict=True)]
     return Landscape(exact, minima, lowest, windows, window, contours)
 
