@@ -12,7 +12,10 @@ me = viewer()
 number = me.settings.lesson
 if not number:
     st.subheader("Lessons", anchor=False)
-    st.markdown("Each takes two or three minutes. Its steps set the controls for you, and the controls stay live.")
+    st.markdown(
+        "Each takes two or three minutes, and the first six make a 20-minute lecture. The steps set the controls for "
+        "you, and the controls stay live. Page Down and Page Up, or a clicker, move between steps."
+    )
     for first in range(0, len(LESSONS), 3):
         for k, (column, lesson) in enumerate(zip(st.columns(3), LESSONS[first : first + 3], strict=False), first + 1):
             with column.container(border=True, height="stretch"):
@@ -26,17 +29,17 @@ if "lesson" in me.linked and "data" not in me.linked:  # a short link, such as l
     go_to(me, number, at)
 is_last = at == len(lesson.steps)
 with st.sidebar:
-    st.caption(f"Lesson {number}: {lesson.title}. Step {at} of {len(lesson.steps)}.")
-    with st.container(horizontal=True):
-        st.button("Back", on_click=go_to, args=(me, number, at - 1), disabled=at == 1)
-        if not is_last:
-            st.button("Next step", key="onward", on_click=go_to, args=(me, number, at + 1), type="primary")
-        elif number < len(LESSONS):
-            st.button("Next lesson", key="onward", on_click=go_to, args=(me, number + 1, 1), type="primary")
+    st.caption(f"{number} · {lesson.title} · {at}/{len(lesson.steps)}")
+    with st.container(horizontal=True, key="turning"):
+        back = (number, at - 1) if at > 1 else (number - 1, len(LESSONS[number - 2].steps))
+        st.button("Back", on_click=go_to, args=(me, *back), disabled=not back[0], shortcut="PageUp")
+        label, onward = ("Next lesson", (number + 1, 1)) if is_last else ("Next step", (number, at + 1))
+        if onward[0] <= len(LESSONS):
+            st.button(label, key="onward", on_click=go_to, args=(me, *onward), type="primary", shortcut="PageDown")
     with st.container(key="lesson"):
         st.markdown(f"**{lesson.question}**\n\n{step.text}" + f"\n\n**Try it.** {lesson.exercise}" * is_last)
     with st.container(horizontal=True):
         st.button("Reset step", on_click=go_to, args=(me, number, at), type="tertiary", icon=":material/replay:")
         st.button("All lessons", on_click=me.change, kwargs={"lesson": 0, "lesson_step": 1}, type="tertiary")
-    offer_take_away(with_model=step.page != "two_learners")
+    offer_take_away(with_model=step.page != "two_learners", story=f"{lesson.question} {step.text}")
 play(lesson_view)

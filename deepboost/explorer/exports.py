@@ -5,9 +5,9 @@ import gzip
 import html
 
 from deepboost.explorer.player.bundle import SCRIPT, STYLE, message
-from deepboost.explorer.player.scene import Packed
+from deepboost.explorer.player.mount import View
 from deepboost.explorer.runs import estimator_for
-from deepboost.explorer.settings import SPECS, Settings
+from deepboost.explorer.settings import Settings
 from deepboost.explorer.sources import Table
 
 _PAGE = """<!doctype html>
@@ -19,6 +19,7 @@ body {{ margin: 8px 16px; font-family: system-ui, sans-serif; color: #1f2430; ba
 {style}
 </style>
 <p><b>deepboost</b> · {caption}</p>
+<p>{story}</p>
 <main></main>
 <script type="module">
 {script}
@@ -29,14 +30,11 @@ new Player(document.querySelector("main")).receive(new Uint8Array(await unpacked
 """
 
 
-def offline_page(scene: Packed, settings: Settings, names: list[str]) -> bytes:
-    """`names` are the settings to list above the picture."""
-    caption = " · ".join(
-        f"{SPECS[name].label.partition(',')[0]}: {SPECS[name].show(getattr(settings, name))}"
-        for name in dict.fromkeys(names)
-    )
-    data = base64.b64encode(gzip.compress(message(scene, settings), 3)).decode()
-    return _PAGE.format(style=STYLE, script=SCRIPT, caption=html.escape(caption), data=data).encode()
+def offline_page(view: View, settings: Settings, story: str = "") -> bytes:
+    """`story` is a lesson's text, to go above the picture."""
+    caption = html.escape(settings.describe(["data", "seed", *view.controls]))
+    data = base64.b64encode(gzip.compress(message(view.scene, settings, spotlight=view.spotlight), 3)).decode()
+    return _PAGE.format(style=STYLE, script=SCRIPT, caption=caption, story=html.escape(story), data=data).encode()
 
 
 def snippet(table: Table, settings: Settings) -> str:

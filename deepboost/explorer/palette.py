@@ -13,7 +13,7 @@ _COLOURS = {
     "train": ("#1f2430", "#e9ecf2"),
     "test": ("#c8321e", "#ff7a66"),
     "adaboost": ("#7d8594", "#8b94a7"),
-    "zero": ("#7d8594", "#9aa3b5"),
+    "zero": ("#7d8594", "#c3cad8"),
     "positive": ("#00876c", "#35c9a5"),
     "negative": ("#b8408f", "#ee86c8"),
     "class0": ("#0072b2", "#56b4e9"),

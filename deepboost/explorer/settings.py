@@ -1,6 +1,6 @@
 """The one table of settings. It drives the controls, the link, and what a link may ask for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 from urllib.parse import urlencode
@@ -162,11 +162,22 @@ class Settings:
         """With everything else at its default: a cache key that ignores what does not matter."""
         return Settings(**{name: getattr(self, name) for name in names})
 
+    @property
+    def _unused(self) -> list[str]:
+        return (["lam", "beta"] if self.algorithm == "gamma" else ["gamma"]) + ["step"] * (self.loss == "exponential")
+
     def model(self) -> "Settings":
         """Only the settings that a fit depends on."""
-        unused = ["lam", "beta"] if self.algorithm == "gamma" else ["gamma"]
-        unused += ["step"] * (self.loss == "exponential")
-        return self.only(*(name for name in MODEL_SETTINGS if name not in unused))
+        return self.only(*(name for name in MODEL_SETTINGS if name not in self._unused))
+
+    def describe(self, names: Iterable[str]) -> str:
+        """One line that gives those of these settings that the algorithm uses."""
+        told = []
+        for name in dict.fromkeys(name for name in names if name not in self._unused):
+            spec, value = SPECS[name], getattr(self, name)
+            shown = spec.options[value] if isinstance(spec, Choice) else spec.show(value)
+            told.append(f"{spec.label.partition(',')[0]}: {shown}")
+        return " · ".join(told)
 
     def to_query(self) -> str:
         """The run's own settings always, so that a link outlives a change of defaults; the rest if changed."""

@@ -1,6 +1,8 @@
 """The dialog with links and downloads."""
 
 from dataclasses import replace
+from functools import partial
+from urllib.parse import urlsplit
 
 import streamlit as st
 
@@ -9,19 +11,20 @@ from deepboost.data.writing import csv_bytes
 from deepboost.explorer.exports import offline_page, snippet
 from deepboost.explorer.player.mount import exchange_of
 from deepboost.explorer.runs import run_on
+from deepboost.explorer.server import is_loopback
 from deepboost.explorer.settings import HIDEABLE, SPECS
 from deepboost.explorer.sources import dataset_of, table_of
 from deepboost.explorer.viewer import Problem, viewer
 
 
-def offer_take_away(with_model: bool = True) -> None:
-    """`with_model` is false on a page that shows something other than the DeepBoost run."""
+def offer_take_away(with_model: bool = True, story: str = "") -> None:
+    """`with_model` is false on a page that shows something other than the DeepBoost run. `story` heads the file."""
     if "take_away" not in viewer().settings.hide and st.button("Take away", icon=":material/share:", width="stretch"):
-        _dialog(with_model)
+        _dialog(with_model, story)
 
 
 @st.dialog("Take away", width="medium")
-def _dialog(with_model: bool) -> None:
+def _dialog(with_model: bool, story: str) -> None:
     me = viewer()
     settings, view = me.settings, exchange_of(me).view
     st.markdown("**A link** to this page, run and round")
@@ -29,6 +32,11 @@ def _dialog(with_model: bool) -> None:
         SPECS["hide"].label, list(HIDEABLE), list(settings.hide), HIDEABLE.__getitem__, placeholder="Nothing"
     )
     st.code(f"{st.context.url}?{replace(settings, hide=tuple(hidden)).to_query()}", language=None, wrap_lines=True)
+    if is_loopback(urlsplit(st.context.url or "").hostname or ""):
+        st.caption(
+            "This address opens on your machine only. For a class, start with `deepboost --host 0.0.0.0` and open "
+            "the address that it prints, or hand out the HTML file."
+        )
     if settings.data == "upload":
         st.caption(
             "The link holds none of your table, and asks for the same file. The HTML file shows some of its rows."
@@ -37,8 +45,7 @@ def _dialog(with_model: bool) -> None:
     st.markdown("**Downloads.** Each figure also has its own button to save it as an image.")
     row = st.container(horizontal=True)
     if view:
-        names = ["data", "seed", *view.controls]
-        page = lambda: offline_page(view.scene, settings, names)  # noqa: E731
+        page = partial(offline_page, view, settings, story)
         row.download_button("The player, as one HTML file", page, "deepboost.html", "text/html", on_click="ignore")
     if not with_model:
         return

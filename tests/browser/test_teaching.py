@@ -73,7 +73,8 @@ def test_a_lecture_goes_through_every_lesson(visit):
     for step in steps:
         expect(page.get_by_test_id("stSidebar")).to_contain_text(step.text, timeout=30_000)
         settle(page)
-        expect(page.locator(".db-spotlight")).to_have_attribute("data-panel", step.panel)
+        expect(page.locator(".db-spotlight")).to_have_attribute("data-panel", step.panels.split()[0])
+        expect(page.locator(".db-spotlight")).to_be_in_viewport(ratio=1)
         if "round" in step.changes:
             expect(player(page)).to_have_attribute("data-round", str(step.changes["round"]))
         if step is not steps[-1]:
@@ -81,6 +82,6 @@ def test_a_lecture_goes_through_every_lesson(visit):
 
 
 def test_a_short_link_opens_a_lessons_step(visit):
-    page = visit("lessons?lesson=3&lesson_step=3")
+    page = visit("lessons?lesson=5&lesson_step=3")
     settle(page)
     expect(player(page)).to_contain_text("Round 13 drops tree 2")

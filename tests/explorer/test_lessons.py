@@ -37,7 +37,7 @@ def over_seeds(lesson, step, **changes):
 @pytest.mark.parametrize(("lesson", "step"), STEPS)
 def test_every_step_points_at_a_panel_that_is_there(lesson, step):
     view = lesson_view(viewer_with(settings_at(lesson, step)))
-    assert view.spotlight in panels(view)
+    assert set(view.spotlight) <= set(panels(view))
 
 
 def test_adaboost():
@@ -49,64 +49,71 @@ def test_adaboost():
 
 
 def test_dead_zone():
-    best = run_at(2, 1).trace.options(2).sort_values("error").iloc[0]
-    assert (best.is_new, best.depth, best.descent_gradient) == (True, 2, 0)
-    lab = settings_at(2, 2)
+    trace = run_at(4, 1).trace
+    best, winner = trace.options(1).sort_values("error").iloc[0], trace.to_frame().iloc[0]
+    assert (best.depth, best.descent_gradient, winner.depth) == (4, 0, 1)
+    says(4, 1, f"least, on {best.error:.0%}", f"stump errs on {winner.error:.0%}")
+    lab = settings_at(4, 2)
     left, right = one_sided_slopes(2 * lab.error - 1, lab.alpha, lab.toll)
     assert left < 0 < right
-    assert run_at(2, 3).model.stop_reason_ == "no_descent"
+    assert run_at(4, 3).model.stop_reason_ == "no_descent"
 
 
 def test_a_dropped_tree():
-    rounds = run_at(3, 1).trace.to_frame().set_index("round")
+    rounds = run_at(5, 1).trace.to_frame().set_index("round")
     assert rounds.coordinate[[3, 5, 13]].tolist() == [2, 2, 2]
     assert rounds.is_new[3]
     assert rounds.depth[4] > rounds.depth[3]
     assert rounds.descent_gradient[5] > 0 > rounds.step[5]
     assert (rounds.step_case[13], rounds.alpha[13]) == ("zero", 0)
     assert 2 not in rounds.coordinate.loc[14:].tolist()
-    assert run_at(3, 1, lam=0, beta=0).model.alphas_.all()
+    assert run_at(5, 1, lam=0, beta=0).model.alphas_.all()
 
 
 def test_beta_thins_and_lambda_flattens():
-    free, thin, flat = (run_at(4, step) for step in (1, 2, 3))
+    free, thin, flat = (run_at(6, step) for step in (1, 2, 3))
     for step, run in enumerate((free, thin, flat), 1):
-        says(4, step, f" {run.n_trees[-1]} trees")
+        says(6, step, f" {run.n_trees[-1]} trees")
     assert shares(free)[4] > 0.95
     assert shares(thin)[4] == pytest.approx(1)
     assert not shares(flat)[3:].any()
     for step, digits in ((4, -2), (5, -1)):
-        error, nodes = over_seeds(4, step)
-        says(4, step, f"{error:.0%}", f"about {round(nodes, digits):,.0f} nodes")
+        error, nodes = over_seeds(6, step)
+        run = run_at(6, step)
+        says(6, step, f"{run.test_errors[-1]:.1%}", f"with {run.n_nodes[-1]:,} nodes")
+        says(6, step, f"{error:.0%}", f"about {round(nodes, digits):,.0f} nodes")
 
 
 def test_losses_under_label_noise():
     for step in (1, 2):
-        says(5, step, f" {300 * run_at(5, step).trace.weights(3).max():.0f} times")
-    logistic, exponential = (over_seeds(5, 3, loss=loss)[0] for loss in ("logistic", "exponential"))
-    says(5, 3, f"errs {logistic:.1%} and the exponential {exponential:.1%}")
+        says(7, step, f" {300 * run_at(7, step).trace.weights(3).max():.0f} times")
+    logistic, exponential = (over_seeds(7, 3, loss=loss)[0] for loss in ("logistic", "exponential"))
+    says(7, 3, f"errs {logistic:.1%} and the exponential {exponential:.1%}")
 
 
 def test_gamma():
-    assert run_at(6, 1).trace.to_frame().depth[0] == 1
-    assert run_at(6, 2).trace.to_frame().depth.max() == 2
-    assert shares(run_at(6, 3))[3:].sum() > 0.5
+    assert run_at(8, 1).trace.to_frame().depth[0] == 1
+    assert run_at(8, 2).trace.to_frame().depth.max() == 2
+    assert shares(run_at(8, 3))[3:].sum() > 0.5
 
 
 def test_margins():
-    run = run_at(7, 1)
+    run = run_at(2, 1)
     assert len(run.data.y) == 1000
-    assert not run.train_errors[20:].any()
-    for step, t in ((1, 20), (2, 500)):
-        says(7, step, f"{run.test_errors[t]:.1%}", f"{run.least_margins[t]:.2f}")
+    assert not run.train_errors[10:].any()
+    for step, t in ((1, 10), (2, 40)):
+        says(2, step, f"{run.test_errors[t]:.1%}", f"{run.least_margins[t]:.2f}")
+    later = run.test_errors[40:]
+    says(2, 3, f"{run.least_margins[500]:.2f}", f"between {later.min():.1%} and {later.max():.1%}")
+    assert run.n_nodes[500] / run.n_nodes[40] == pytest.approx(10, abs=0.5)
 
 
 def test_the_bound():
-    run = run_at(8, 1)
-    bound = margin_bound(run.model, run.data.X, run.data.y, settings_at(8, 1).rho)
-    says(8, 1, f"the sum is {bound.total:.0f}:")
+    run = run_at(3, 1)
+    bound = margin_bound(run.model, run.data.X, run.data.y, settings_at(3, 1).rho)
+    says(3, 1, f"the sum is {bound.total:.0f}:")
     assert 0.45 < bound.complexity / (bound.classical_total - bound.margin_error - bound.confidence) < 0.55
-    says(8, 3, f"{round(bound.rows_for_one, -4):,} rows")
+    says(3, 3, f"{round(bound.rows_for_one, -4):,} rows")
     fits, prices = fit_to_noise(run.data, "trees", 4)
     assert (np.diff(fits) > 0).all()
     assert (fits < prices).all()

@@ -23,7 +23,7 @@ STEP_CASES = (
     r"\text{Eq. 16: }z = @z > c = @c\text{, so }η = @step",
     r"\text{Eq. 17: }z = @z < \mathit{−c} = @minus_c\text{, so }η = @step",
 )
-_VERDICTS = ("zero: α becomes 0", "positive: η = ln(root)", "negative: η = ln(root)")
+_VERDICTS = ("α becomes 0", "α ends positive: η = ln(root)", "α ends negative: η = ln(root)")
 
 
 @dataclass(frozen=True)
@@ -186,6 +186,7 @@ def step_panel(d: Decisions, title: str = "3 Step") -> Panel:
         captions.append(formula(r"\text{The line search on F takes }η = @step\text{ instead}", step=Each(d.searched)))
     marks = [
         mark("rule", y=0, color="muted"),
+        mark("line", x=grid, y=small(step_polynomial(error, toll, xs)), color="accent", width=4, legend="P"),
         mark(
             "line",
             x=grid,
@@ -194,7 +195,6 @@ def step_panel(d: Decisions, title: str = "3 Step") -> Panel:
             dash=True,
             legend="AdaBoost, c = 0",
         ),
-        mark("line", x=grid, y=small(step_polynomial(error, toll, xs)), color="accent", width=2.5, legend="P"),
         mark("segments", x=Each(pivot), y=0, x2=Each(pivot), y2=Each(at_pivot), color="text", width=1),
         mark("points", x=Each(plain), y=0, color="adaboost", hollow=True, radius=4),
         mark("points", x=Each(pivot), y=Each(at_pivot), color="text", shape=3, radius=4.5, legend="exp(−α)"),

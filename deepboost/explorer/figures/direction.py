@@ -15,8 +15,10 @@ _DIVIDE = 0.7  # known coordinates are drawn left of this, new candidates right
 _TIP = "{family}, {size:d} nodes\nerror ε = {error}, weight α = {alpha}\nprice Λ = {price}, δF = {gradient}"
 
 
-def _bars(run: Run, band: tuple[float, float, int], name: str, winner: Array, **columns: Any) -> list[dict[str, Any]]:
-    """The dead zone, the loss's slope and δF for a row of options. `columns` are channels."""
+def _bars(
+    run: Run, band: tuple[float, float, int], name: str, winner: Array, shade: Any, names: Any, **columns: Any
+) -> list[dict[str, Any]]:
+    """The price, the loss's slope and δF for a row of options. All from `shade` on are channels."""
     mean_weight = run.trace.history.rounds["mean_weight"][run.states]
     zone = Scaled(columns["price"], Each(1 / mean_weight)), Scaled(columns["price"], Each(-1 / mean_weight))
     slope, depth = Scaled(columns["error"], 2, -1), columns["depth"]
@@ -26,7 +28,7 @@ def _bars(run: Run, band: tuple[float, float, int], name: str, winner: Array, **
         **columns | {"family": families, "gradient": Scaled(columns["gradient"], Each(mean_weight))},
     )
     return [
-        mark("bars", band=band, y=zone[0], y2=zone[1], color="band"),
+        mark("bars", band=band, y=zone[0], y2=zone[1], color=shade, fill=0.94, names=names),
         mark(
             "bars",
             band=band,
@@ -58,7 +60,9 @@ def _known_bars(run: Run, replay: Replay) -> list[dict[str, Any]]:
     starts, zeros = stops - counts, np.zeros_like(counts)
     columns = {name: Ragged(values.astype(np.float32), starts, stops) for name, values in by_frame.items()}
     columns |= {name: Ragged(values, zeros, counts) for name, values in fixed.items()}
-    return _bars(run, (0.005, _DIVIDE - 0.015, 12), "Tree {hypothesis:d}: ", rounds["coordinate"], **columns)
+    shade = Pick(["band", "grid"], Ragged(alphas != 0, starts, stops))  # a tree in use has no dead zone
+    band = 0.005, _DIVIDE - 0.015, 12
+    return _bars(run, band, "Tree {hypothesis:d}: ", rounds["coordinate"], shade, columns["hypothesis"], **columns)
 
 
 def _candidate_bars(run: Run) -> list[dict[str, Any]]:
@@ -82,6 +86,8 @@ def _candidate_bars(run: Run) -> list[dict[str, Any]]:
         (_DIVIDE + 0.015, 0.995, len(depths)),
         "New candidate: ",
         winner,
+        "band",
+        depths,
         error=Each(errors),
         alpha=0,
         gradient=Each(np.where(is_new, slopes, np.nan)),
@@ -99,7 +105,8 @@ def direction_panel(run: Run, replay: Replay) -> Panel:
         *_candidate_bars(run),
         mark("rule", x=_DIVIDE, color="muted", dash=True),
         mark("bars", show=False, color="band", legend="dead zone"),
-        mark("line", show=False, color="text", legend="loss's slope"),
+        mark("bars", show=False, color="grid", legend="in use"),
+        mark("line", show=False, color="text", legend="slope"),
         mark("points", show=False, color="text", shape=1, legend="winner"),
     ]
     top = float(np.clip(1.1 * np.abs(loss_slopes(d.error, 1.0)).max() + 0.2, 0.6, 1.25))
@@ -107,7 +114,7 @@ def direction_panel(run: Run, replay: Replay) -> Panel:
         "direction",
         "1 Direction: δF of every tree",
         marks,
-        Axis("", (0, 1), ticks=[(_DIVIDE / 2, "trees chosen before"), ((1 + _DIVIDE) / 2, "new, by depth")]),
+        Axis("", (0, 1), ticks=[(_DIVIDE / 2, "trees so far, by number"), ((1 + _DIVIDE) / 2, "new, by depth")]),
         Axis("δF ÷ (S/m), root scale", (-top, 0.6), "sqrt"),
         captions=[
             formula(
@@ -116,11 +123,13 @@ def direction_panel(run: Run, replay: Replay) -> Panel:
                 gradient=Each(d.gradient * d.mean_weight),
                 error=Each(d.error),
             ),
-            text("S/m = {mean}, the mean row weight. Hover or click a bar.", mean=Each(d.mean_weight)),
+            text("S/m = {mean}, the mean row weight.", mean=Each(d.mean_weight)),
         ],
+        prompt="Hover or click a bar.",
         help="Each bar is one tree's descent gradient δF, in its family's colour: below 0, more of the tree lowers F. "
         "The tick is the loss's own slope, (2ε − 1)S/m, where ε is the tree's weighted error. An unused tree whose "
-        "tick lies in its dead zone, ±Λ, is not worth its price. DeepBoost takes the longest bar. On the focused "
+        "tick lies in its dead zone, ±Λ, is not worth its price. A tree in use has a paler band and no dead zone: it "
+        "rests only with its tick on the band's edge. DeepBoost takes the longest bar. On the focused "
         "chart, ↑ and ↓ move among the bars and Enter inspects one.",
     )
 

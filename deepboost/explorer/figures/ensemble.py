@@ -60,19 +60,19 @@ def surface_mark(run: Run, ground: Ground, forest: str = "forest", follows: bool
     )
 
 
-def surface_panel(run: Run, ground: Ground, marks: Sequence[Mark], caption: str, help: str = "", **rest: Any) -> Panel:
+def surface_panel(
+    run: Run, ground: Ground, marks: Sequence[Mark], caption: str, help: str = "", vote: str = "f", **rest: Any
+) -> Panel:
     if ground.nearest is None:
-        title, about = (
-            "Decision surface",
-            "The ground takes the colour of the class that f votes for, deeper where it is surer.",
-        )
+        title = "Decision surface"
+        about = f"The ground takes the colour of the class that {vote} votes for, deeper where it is surer."
     else:
         title = f"{run.data.X.shape[1]} features, projected onto 2"
         about = (
             "This is not the decision surface, which cannot be drawn. Rows are placed by their first two principal "
             "components, and the ground near each row shows the model's true vote on that row."
         )
-        caption = f"Ground: f at the nearest row. {caption}"
+        caption = f"Ground: {vote} at the nearest row. {caption}"
     captions = [caption, *([f"{ground.note}; all of them are trained on."] if ground.note else [])]
     return Panel(
         **{"key": "surface", "title": title, **rest},

@@ -36,7 +36,7 @@ def distribution_panel(run: Run, key: str, name: str, rho: float) -> Panel:
     train, test = Each(margin_errors(run, rho)), Each(margin_errors(run, rho, test=True))
     marks = [
         *distribution_marks(run),
-        mark("rule", x=rho, color="accent", width=2.5, text=f"ρ = {rho:g}, drag me", side=-1),
+        mark("rule", x=rho, color="accent", width=2.5, text=f"ρ = {rho:g}", draggable=True, side=-1),
         mark("points", x=rho, y=train, color="train"),
         mark("points", x=rho, y=test, color="test"),
     ]
@@ -65,7 +65,7 @@ def history_panel(run: Run, key: str, name: str, axis: Axis) -> Panel:
         key,
         f"Error and least margin: {name}",
         [*errors.marks, least],
-        errors.x,
+        Axis("round, log scale", (1, max(run.n_rounds, 2)), "log"),
         axis,
         Axis("least training margin", (-1, 1)),
         [*errors.captions, text("least margin {least}", least=Each(run.least_margins))],
@@ -88,8 +88,9 @@ def histogram_panel(run: Run, low: float, high: float) -> Panel:
         ],
         MARGIN_AXIS,
         Axis("share of rows", (0, 1.1 * top), format="%", close=Each(np.outer(shares.max(axis=1), [0, 1.1]))),
-        captions=["Drag across the bars to pick a range."],
-        help="The same training margins as a histogram. The rows in the picked range are shown in the panel above.",
+        captions=["The training margins."],
+        prompt="Drag across the bars to pick a range.",
+        help="The same training margins as a histogram. Another panel shows the rows in the picked range.",
         gesture=Gesture("range", ("margin_from", "margin_to")),
     )
 

@@ -42,7 +42,14 @@ def noise_panel(run: Run) -> Panel:
         "Why deep trees cost more: they fit noise",
         [
             mark("bars", x=depths - 0.4, x2=depths - 0.01, y=fits, color=Pick(DEPTHS, depths)),
-            mark("bars", x=depths + 0.01, x2=depths + 0.4, y=prices, color="band", legend="grey: its price r"),
+            mark(
+                "bars",
+                x=depths + 0.01,
+                x2=depths + 0.4,
+                y=prices,
+                color="band",
+                legend="grey: the price r of a tree of that size",
+            ),
             mark("bars", show=False, color="depth1", legend="coloured: a tree's fit to random labels, 1 − 2ε"),
             mark("label", x=depths - 0.2, y=fits, dy=-0.7, text=text("{value}", value=fits)),
             mark("label", x=depths + 0.2, y=prices, dy=-0.7, text=text("{value}", value=prices)),
@@ -77,7 +84,7 @@ def vote_panel(run: Run, weights: Floats, key: str, title: str, caption: str) ->
     ground = ground_of(run.data)
     layers = {"chosen": np.arange(len(weights)), "steps": weights, "upto": len(weights), "saturation": 0.5}
     marks = [surface_mark(run, ground) | layers, *ground.points(run.data, radius=2)]
-    return surface_panel(run, ground, marks, caption, key=key, title=title)
+    return surface_panel(run, ground, marks, caption, vote=key, key=key, title=title)
 
 
 def straying_panel(draw: Draw, rho: float) -> Panel:
@@ -125,4 +132,5 @@ def trade_off_panel(run: Run, n: int, rho: float) -> Panel:
         help="More draws stray less from f, but there are more possible g's, pⁿ kinds, and the bound must hold for "
         "all of them. The proof's n approximates the best balance; with few rows it is a loose approximation.",
         gesture=Gesture("point", ("draws",)),
+        prompt="Drag n.",
     )

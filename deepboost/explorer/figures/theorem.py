@@ -81,7 +81,7 @@ def over_rho(terms: Terms, captions: list[Any]) -> Panel:
         mark("bars", x=0, x2=least, y=1e9, y2=1e-9, color="band", legend="ρ²m ≤ ln p"),
         *_term_marks(LEVELS[allowed], {name: Each(curve.astype(np.float32)) for name, curve in curves.items()}),
         mark("rule", y=Each(run.test_errors), color="test", width=2, legend="real test error"),
-        mark("rule", x=terms.rho, color="accent", dash=True, text=f"ρ = {terms.rho:g}, drag me"),
+        mark("rule", x=terms.rho, color="accent", dash=True, text=f"ρ = {terms.rho:g}", draggable=True),
     ]
     x = Axis("the margin asked for, ρ", (0, 1))
     return Panel(

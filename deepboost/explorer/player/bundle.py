@@ -25,12 +25,6 @@ def message(
 ) -> bytes:
     blob = scene.blob if with_scene else b""
     header = {"scene": scene.id, "scene_bytes": len(blob), "controls": controls, "themes": THEMES}
-    header |= {
-        "round": settings.round,
-        "speed": settings.speed,
-        "speeds": SPEEDS,
-        "seek": 0,
-        "note": "",
-        **details,
-    }
+    header |= {"round": settings.round, "speed": settings.speed, "speeds": SPEEDS}
+    header |= {"seek": 0, "note": "", "fixed": "", "spotlight": (), **details}
     return with_header(json.dumps(header), blob, overlay.blob if overlay else b"")

@@ -106,7 +106,7 @@ const MARKS = {
 
   bars(c, mark, get, y) {
     const { g } = c, [lefts, rights, tops, bottoms, tints, outlined] = ["x", "x2", "y", "y2", "color", "outline"].map(get);
-    const count = countOf(tops, lefts), [start, stop, least] = mark.band ?? [];
+    const count = countOf(tops, lefts), [start, stop, least] = mark.band ?? [], names = get("names");
     const slot = mark.band && (stop - start) / Math.max(count, least);
     for (let i = 0; i < count; i++) {
       const from = c.x(slot ? start + i * slot : item(lefts, i)), to = c.x(slot ? start + (i + 1) * slot : item(rights, i));
@@ -122,6 +122,9 @@ const MARKS = {
         g.beginPath();
         tracePoint(g, middle, c.box.bottom - 0.4 * c.em, 0.4 * c.em, 1);
         g.fill();
+      }
+      if (names && i % Math.ceil((0.62 * c.em * `${count} `.length) / (to - from)) === 0) {
+        c.later.push(() => haloText(c, `${names[i]}`, middle, c.box.top, "center", c.colors.muted));
       }
       if (mark.tip) c.targets.push({ mark, i, x: middle, reach: Math.max(to - from, 4) / 2 });
     }
@@ -154,7 +157,7 @@ const MARKS = {
     g.lineTo(...(upright ? [place, box.bottom] : [box.right, place]));
     g.stroke();
     if (!mark.text) return;
-    const side = get("side") ?? 1, align = side < 0 ? "right" : "left", content = words(mark.text, c.frame), color = g.fillStyle;
+    const side = get("side") ?? 1, align = side < 0 ? "right" : "left", content = words(mark.text, c.frame) + (mark.draggable && c.isLive ? ", drag me" : ""), color = g.fillStyle;
     const [tx, ty] = upright ? [place + 4 * side, box.top + (0.7 + 1.15 * (mark.row ?? 0)) * em] : [side < 0 ? box.right : box.left, place - 0.7 * em];
     c.later.push(() => haloText(c, content, tx, ty, align, color));
   },

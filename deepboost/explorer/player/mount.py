@@ -37,7 +37,7 @@ class View:
     scene: Packed
     controls: Sequence[str] = ()  # names of settings
     inspect: Callable[[int, int], Packed | None] | None = None  # (frame, hypothesis) → panels to lay over the scene
-    spotlight: str = ""  # the key of a panel to point at
+    spotlight: Sequence[str] = ()  # the keys of a panel to enlarge, and of those to put beside it
     all_live: bool = False  # every control matters, whatever the algorithm
 
 
@@ -98,12 +98,20 @@ def play(build: Callable[[Viewer], View], on_event: Callable[[Viewer, dict[str, 
         answers=exchange.answers,
         inspected=exchange.inspected,
         note=exchange.note,
+        fixed=me.settings.describe(_hidden(view, me.settings)),
         seek=me.seeks,
         spotlight=view.spotlight,
     )
     _components()[0](key="player", data=data, on_request_change=_take_request)
     exchange.view, exchange.has_scene = view, None
     write_link("player")
+
+
+def _hidden(view: View, settings: Settings) -> list[str]:
+    """What a presenter's link hides the control of. The class still sees its value."""
+    behind = {"data": ["data"], "model": ["max_depth"] if "lam" in view.controls else []}
+    in_sidebar = [name for part, names in behind.items() if part in settings.hide for name in names]
+    return [*in_sidebar, *(name for name in view.controls if name in settings.hide)]
 
 
 def _take_request() -> None:

@@ -9,6 +9,7 @@ class PanelView {
     this.tabs = element("div", "db-tabs", head);
     const about = element("button", "db-tool", head, { textContent: "?", ariaLabel: "Explain this figure", title: "Explain this figure" });
     element("button", "db-tool", head, { innerHTML: icon("save"), ariaLabel: "Save as image", title: "Save as image", onclick: () => this.save() });
+    this.enlarger = element("button", "db-tool", head, { onclick: () => player.enlarge(player.large === this ? null : this) });
     const stage = element("div", "db-stage", this.root);
     this.canvas = element("canvas", "", stage, { role: "img" });
     this.help = element("p", "db-help", stage, { hidden: true });
@@ -16,6 +17,11 @@ class PanelView {
     this.captions = element("div", "db-captions", this.root);
     about.onclick = this.help.onclick = () => { about.ariaExpanded = !(this.help.hidden = !this.help.hidden); };
     this.chosen = 0;
+    // A caption that has wrapped keeps its room, so that the axes hold still from round to round.
+    new ResizeObserver(([{ contentRect }]) => {
+      this.captions.style.minHeight = contentRect.width === this.captionsWidth ? `${contentRect.height}px` : "";
+      this.captionsWidth = contentRect.width;
+    }).observe(this.captions);
     new ResizeObserver(([{ contentRect }]) => { this.size = contentRect; this.draw(); }).observe(stage);
     Object.assign(this.canvas, {
       onpointerdown: (event) => this.press(event),
@@ -28,12 +34,30 @@ class PanelView {
     });
   }
 
-  setPanels(panels, spotlight) {
+  // Where this cell comes in a list of panels' keys; after them all if it is not among them.
+  rank(keys) {
+    return [...keys, this.panels[0].key].findIndex((key) => this.panels.some((panel) => panel.key === key));
+  }
+
+  choose(keys) {
+    const lit = this.panels.findIndex((panel) => keys.includes(panel.key));
+    if (lit >= 0) this.chosen = lit;
+    this.root.classList.toggle("db-spotlight", lit >= 0 && this.rank(keys) === 0);
+  }
+
+  layOut(look, isLarge, columns, order) {
+    this.look = isLarge ? { ...look, em: 1.4 * look.em } : look;
+    Object.assign(this.root.style, {
+      order, fontSize: `${this.look.em}px`, gridRow: isLarge ? "span 2" : "",
+      gridColumn: `span ${Math.min(isLarge ? 2 : this.panels[0].span, columns)}`,
+    });
+    const label = isLarge ? "Shrink this figure" : "Enlarge this figure";
+    if (this.enlarger.title !== label) Object.assign(this.enlarger, { innerHTML: icon(isLarge ? "shrink" : "enlarge"), ariaLabel: label, title: label });
+  }
+
+  setPanels(panels) {
     this.panels = panels;
-    const lit = panels.findIndex((panel) => panel.key === spotlight), names = panels.map((panel) => panel.tab).join();
-    if (lit >= 0 && spotlight !== this.spotlight) this.chosen = lit;
-    this.spotlight = spotlight;
-    this.root.classList.toggle("db-spotlight", lit >= 0);
+    const names = panels.map((panel) => panel.tab).join();
     if (names === this.names) return;
     this.names = names;
     this.tabs.replaceChildren();
@@ -46,8 +70,8 @@ class PanelView {
     const { player, canvas } = this;
     const own = this.panels[Math.min(this.chosen, this.panels.length - 1)], inspected = player.inspected(own.key);
     const panel = (this.panel = inspected ?? own), frame = inspected ? 0 : player.frame;
+    if (this.root.dataset.panel !== panel.key) this.captions.style.minHeight = "";
     this.root.dataset.panel = panel.key;
-    this.root.style.gridColumn = `span ${panel.span}`;
     this.root.classList.toggle("db-lit", !!at(panel.lit, frame));
     setText(this.title, (canvas.ariaLabel = words(panel.title, frame)));
     this.title.hidden = !!panel.tab;
@@ -55,19 +79,20 @@ class PanelView {
     setText(this.help, panel.help);
     while (this.captions.children.length > panel.captions.length) this.captions.lastChild.remove();
     panel.captions.forEach((caption, k) => write(this.captions.children[k] ?? element("div", "", this.captions), caption, frame));
+    for (const line of this.captions.children) line.dataset.prompt = player.send && !line.nextSibling ? ` ${panel.prompt}` : "";
     const pickable = panel.marks.some((mark) => mark.hypothesis && mark.tip);
     canvas.tabIndex = pickable ? 0 : -1;
     canvas.className = panel.gesture && player.send ? "db-touchable" : pickable ? "db-pickable" : "";
-    if (!this.size?.width) return;
+    if (!this.size?.width || !this.look) return;
 
-    const { width, height } = this.size, ratio = devicePixelRatio, g = canvas.getContext("2d"), { em, font, colors } = player.look;
+    const { width, height } = this.size, ratio = devicePixelRatio, g = canvas.getContext("2d"), { em, font, colors } = this.look;
     if (canvas.width !== Math.round(width * ratio) || canvas.height !== Math.round(height * ratio)) {
       Object.assign(canvas, { width: Math.round(width * ratio), height: Math.round(height * ratio) });
     }
     g.setTransform(ratio, 0, 0, ratio, 0, 0);
     g.clearRect(0, 0, width, height);
     Object.assign(g, { font: `${em}px ${font}`, textBaseline: "middle", lineJoin: "round" });
-    const c = (this.chart = { g, width, em, font, colors, frame, panel: this, assets: player.scene.assets, focus: player.focus, targets: [], later: [], written: [] });
+    const c = (this.chart = { g, width, em, font, colors, frame, panel: this, assets: player.scene.assets, focus: player.focus, isLive: !!player.send, targets: [], later: [], written: [] });
     const isMarked = (axis) => axis && (axis.label || axis.ticks?.length !== 0);
     const box = { left: isMarked(panel.y) ? 4.1 * em : 2, right: width - (panel.y2 ? 4.1 * em : 6), top: drawLegend(c, panel.marks) };
     box.bottom = height - (!isMarked(panel.x) ? 2 : panel.x.label ? 2.6 * em : 1.5 * em);
@@ -163,7 +188,7 @@ class PanelView {
   }
 
   save() {
-    const { canvas } = this, { em, font, colors } = this.player.look, pad = em * devicePixelRatio;
+    const { canvas } = this, { em, font, colors } = this.look, pad = em * devicePixelRatio;
     const image = Object.assign(document.createElement("canvas"), { width: canvas.width + 2 * pad, height: canvas.height + 4 * pad });
     const g = image.getContext("2d"), round = this.player.scene.last_frame === null ? "" : `, round ${this.player.frame}`;
     g.fillStyle = colors.paper;

@@ -7,6 +7,7 @@ class Player {
     this.root = element("div", "db-player", parent);
     this.root.dataset.testid = "player";
     this.controls = new Controls(this, this.root);
+    this.fixed = element("div", "db-fixed", this.root);
     this.transport = new Transport(this, this.root);
     this.sentence = element("p", "db-sentence", this.root);
     this.grid = element("div", "db-grid", this.root);
@@ -18,7 +19,7 @@ class Player {
     listen("resize", () => this.scene && this.layOut());
     new ResizeObserver(() => this.scene && requestAnimationFrame(() => this.layOut())).observe(this.root);
     // After a click, space should play, not press that button again.
-    this.root.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+    listen("click", (event) => event.detail && event.target.closest(":is(.db-player, [data-testid=stButton]) button")?.blur());
   }
 
   get frame() { return Math.min(this.wanted, this.scene.last_frame ?? 0); }
@@ -41,6 +42,7 @@ class Player {
     const settled = !this.inFlight && !this.queued;
     this.controls.update(message.controls, settled);
     this.transport.update(message, settled);
+    setText(this.fixed, message.fixed);
     setText(this.note, message.note);
     this.flush();
 
@@ -49,8 +51,20 @@ class Player {
       if (panel.tab && cells.at(-1)?.[0].tab) cells.at(-1).push(panel); else cells.push([panel]);
     }
     while (this.views.length > cells.length) this.views.pop().root.remove();
-    cells.forEach((panels, k) => (this.views[k] ??= new PanelView(this, this.grid)).setPanels(panels, message.spotlight));
+    cells.forEach((panels, k) => (this.views[k] ??= new PanelView(this, this.grid)).setPanels(panels));
+    const { spotlight } = message;
+    if (String(spotlight) !== this.spotlight) {
+      this.spotlight = String(spotlight);
+      for (const view of this.views) view.choose(spotlight);
+      this.large = spotlight.length ? this.views.find((view) => view.rank(spotlight) === 0) : null;
+    }
     this.layOut();
+  }
+
+  enlarge(view) {
+    this.large = view;
+    this.layOut();
+    view?.root.scrollIntoView({ block: "nearest" });
   }
 
   layOut() {
@@ -60,15 +74,21 @@ class Player {
     for (const name of ["text", "muted", "grid", "band", "paper", "accent", "test"]) root.style.setProperty(`--db-${name}`, colors[name]);
     root.style.colorScheme = dark ? "dark" : "light";
     const columns = Math.max(1, Math.min(scene.columns, Math.floor(root.clientWidth / scene.least_width)));
-    const rows = Math.ceil(this.views.reduce((sum, view) => sum + view.panels[0].span, 0) / columns);
+    const isNarrow = columns < scene.columns, hasLarge = this.views.includes(this.large);
+    // An enlarged figure takes two rows, which fill the window; what does not fit beside it goes below.
+    const rows = hasLarge && !isNarrow ? 2 : Math.ceil(this.views.reduce((sum, view) => sum + view.panels[0].span, 0) / columns);
     const em = Math.max(12, Math.min(20, root.clientWidth / Math.max(columns, 2) / 27, innerHeight / 58));
-    this.look = { em, colors, font: style.fontFamily };
+    const keys = hasLarge && this.spotlight ? this.message.spotlight : isNarrow ? scene.narrow_order : [];
+    for (const view of this.views) {
+      const isLarge = view === this.large;
+      view.layOut({ em, colors, font: style.fontFamily }, isLarge, columns, isLarge ? -1 : view.rank(keys));
+    }
     root.style.fontSize = `${em}px`;
     grid.style.gridTemplateColumns = `repeat(${columns}, minmax(0, 1fr))`;
     this.transport.draw();
     const scrolled = root.closest("[data-testid=stMain]")?.scrollTop ?? scrollY;
     const room = (innerHeight - grid.getBoundingClientRect().top - scrolled - 10 - 8 * (rows - 1)) / rows;
-    grid.style.gridAutoRows = `${Math.floor(columns < scene.columns ? Math.max(room, 310) : Math.max(room, LEAST_ROW_HEIGHT))}px`;
+    grid.style.gridAutoRows = `${Math.floor(isNarrow ? Math.max(room, 310) : Math.max(room, LEAST_ROW_HEIGHT))}px`;
     this.draw();
   }
 

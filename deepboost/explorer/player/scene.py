@@ -18,6 +18,9 @@ from latex2mathml.converter import convert
 
 from deepboost.arrays import Array
 
+# Browsers cannot wrap a formula, so it is cut into several: before =, after a gap or a comma, never inside braces.
+_BREAKS = re.compile(r"(?= = )(?![^{]*\})|(?<=\\quad)|(?<=\\text\{, \})|(?<=\\text\{, so \})")
+
 
 @dataclass(frozen=True)
 class Each:
@@ -60,7 +63,8 @@ def text(template: Any, **values: Any) -> dict[str, Any]:
 @cache
 def _mathml(latex: str) -> str:
     latex = re.sub(r"@(\w+(?::[d%])?)", lambda slot: rf"\text{{@{slot[1].replace('%', 'p')}}}", latex)
-    markup = re.sub(r"<mtext>@([\w:]+)</mtext>", r'<mn data-slot="\1"></mn>', convert(latex)).replace(':p"', ':%"')
+    markup = "".join(convert(piece) for piece in _BREAKS.split(latex) if piece)
+    markup = re.sub(r"<mtext>@([\w:]+)</mtext>", r'<mn data-slot="\1"></mn>', markup).replace(':p"', ':%"')
     markup = re.sub(r"<mi>([≤≥×])</mi>", r"<mo>\1</mo>", markup).replace("<mi>ln</mi>", "<mtext>ln&#8201;</mtext>")
     return re.sub(r"<mo[^>]*>(&#x0007C;|&#x0002F;)</mo>", r"<mtext>\1</mtext>", markup)  # | and / take no space
 
@@ -81,9 +85,11 @@ def mark(kind: Kind, **channels: Any) -> dict[str, Any]:
     line      x, y, width, dash, grows (point i belongs to frame i: the rest is faint)
     area      x, y, y2, grows
     points    x, y, radius, shape (0 circle, 1 triangle, 2 square, 3 diamond), ring, hollow
-    bars      y, y2, and either x, x2 or band=(start, stop, least slots); fill (share of the slot), outline (item)
+    bars      y, y2, and either x, x2 or band=(start, stop, least slots); fill (share of the slot), outline (item),
+              names (written above, where there is room)
     segments  x, y, x2, y2, width, dash, arrow
-    rule      x or y, dash, width, text, row (moves the text down a line), side (−1 puts it on the left)
+    rule      x or y, dash, width, text, row (moves the text down a line), side (−1 puts it on the left),
+              draggable (says so, except in an exported file)
     label     x, y, text, align, dx, dy, bold
     raster    values (bytes, top row first), columns, colors (the ramp over 0…255), indexed, smooth, box
     gallery   pixels (a row an image), columns, which (images to show, −1 for none), text
@@ -130,6 +136,7 @@ class Panel:
     square: bool = False  # one unit is as long on both axes
     span: int = 1
     gesture: Gesture | None = None
+    prompt: str = ""  # what to do with the pointer: ends the last caption, except in an exported file
 
 
 @dataclass(frozen=True)
@@ -140,6 +147,7 @@ class Scene:
     columns: int = 3
     assets: dict[str, Any] = field(default_factory=dict)
     least_width: int = 270  # of a column, in pixels; a narrow window gets fewer columns
+    narrow_order: Sequence[str] = ()  # panels' keys, for when it does
 
     def pack(self) -> "Packed":
         """JSON, then the arrays that it points into. An object used twice is sent once."""

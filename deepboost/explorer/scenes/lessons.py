@@ -26,4 +26,4 @@ def go_to(viewer: Viewer, lesson: int, step: int) -> None:
 
 def lesson_view(viewer: Viewer) -> View:
     _, step = current_step(viewer)
-    return replace(_VIEWS[step.page](viewer), spotlight=step.panel)
+    return replace(_VIEWS[step.page](viewer), spotlight=step.panels.split())

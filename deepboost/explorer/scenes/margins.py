@@ -51,7 +51,9 @@ def _margins_scene(run: Run, adaboost: Run, rho: float, low: float, high: float)
         nodes=Each(run.n_nodes),
         their_nodes=Each(adaboost.n_nodes),
     )
-    return Scene(panels, max(run.n_rounds, adaboost.n_rounds), sentence, assets={"forest": forest_asset(run)}).pack()
+    pairs = ("margins", "adaboost_margins", "history", "adaboost_history", "histogram", "rows")
+    last_frame = max(run.n_rounds, adaboost.n_rounds)
+    return Scene(panels, last_frame, sentence, assets={"forest": forest_asset(run)}, narrow_order=pairs).pack()
 
 
 @remembered
@@ -67,7 +69,7 @@ def _bound_scene(run: Run, rho: float, delta: float) -> Packed:
         theorem.by_family(terms),
         theorem.over_rows(terms),
     ]
-    return Scene(panels, run.n_rounds, Each(theorem.verdicts(terms)), columns=2).pack()
+    return Scene(panels, run.n_rounds, Each(theorem.verdicts(terms)), columns=2, least_width=380).pack()
 
 
 @remembered
@@ -83,6 +85,6 @@ def _proof_scene(run: Run, rho: float, n: int) -> Packed:
     ]
     sentence = (
         "The proof stands a simple vote g in for f: n trees drawn at random, each as likely as its weight α. "
-        "A dear family then costs only as much as it is drawn. Drag n."
+        "A dear family then costs only as much as it is drawn."
     )
     return Scene(panels, sentence=sentence, assets={"forest": forest_asset(run)}).pack()

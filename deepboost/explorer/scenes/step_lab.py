@@ -165,7 +165,7 @@ def _map_panel(d: Decisions) -> Panel:
         "negative": (1, upper, "negative, 17"),
     }
     marks = [
-        mark("area", x=_ALPHAS, y=y, y2=y2, color=case, opacity=0.4, legend=name)
+        mark("area", x=_ALPHAS, y=y, y2=y2, color=case, opacity=0.55, legend=name)
         for case, (y, y2, name) in regions.items()
     ]
     marks += [
@@ -185,7 +185,8 @@ def _map_panel(d: Decisions) -> Panel:
         marks,
         Axis("weight so far, α", (-2, 2)),
         Axis("error ε", (0, 1)),
-        captions=[text("At c = {toll}. Click or drag to move the point.", toll=Each(d.toll))],
+        captions=[text("At c = {toll}.", toll=Each(d.toll))],
+        prompt="Click or drag to move the point.",
         help="Which of eqs. 14, 16 and 17 gives the step. The grey band, where a tree is dropped or stays out, widens "
         "with the price c. A new tree has α = 0 and ε ≤ ½, which is why real runs hardly ever reach eq. 17.",
         gesture=Gesture("point", ("alpha", "error")),
