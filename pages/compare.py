@@ -6,7 +6,7 @@ from deepboost.data.limits import TableError
 from deepboost.explorer.compare.pins import read_pins, unpin
 from deepboost.explorer.compare.protocol_view import protocol_view
 from deepboost.explorer.compare.sweep_view import sweep_view
-from deepboost.explorer.player.mount import exchange_of, play
+from deepboost.explorer.player.mount import exchange_of, follow_theme, play
 from deepboost.explorer.scenes.side_by_side import side_by_side_view
 from deepboost.explorer.settings import SPECS
 from deepboost.explorer.specs import Choice
@@ -31,10 +31,11 @@ settings = viewer().settings
 view = settings.compare_view
 if view != "side":
     exchange_of(viewer()).view = None
+    follow_theme()
 if view == "paper":  # it sets the models itself
     with st.sidebar:
         data_widgets()
-        offer_take_away(with_model=False)
+        offer_take_away(None)
 else:
     sidebar()
 

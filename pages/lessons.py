@@ -40,6 +40,8 @@ with st.sidebar:
         st.markdown(f"**{lesson.question}**\n\n{step.text}" + f"\n\n**Try it.** {lesson.exercise}" * is_last)
     with st.container(horizontal=True):
         st.button("Reset step", on_click=go_to, args=(me, number, at), type="tertiary", icon=":material/replay:")
-        st.button("All lessons", on_click=me.change, kwargs={"lesson": 0, "lesson_step": 1}, type="tertiary")
-    offer_take_away(with_model=step.page != "two_learners", story=f"{lesson.question} {step.text}")
+        st.button("All lessons", on_click=me.leave_lessons, type="tertiary")
+    offer_take_away(
+        "two_learners" if step.page == "two_learners" else "deepboost", story=f"{lesson.question} {step.text}"
+    )
 play(lesson_view)

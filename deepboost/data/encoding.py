@@ -42,6 +42,9 @@ class _Number:
     def question(self, offset: int, threshold: float) -> str:
         return f"{self.column} ≤ {threshold:.15g}"
 
+    def cell(self, features: Floats) -> str:
+        return f"{self.column} {features[0]:.6g}"
+
 
 @dataclass(frozen=True)
 class _Date:
@@ -67,6 +70,9 @@ class _Date:
             moment = np.datetime64(round(threshold * _SECONDS_A_DAY * 1000), "ms")
             return f"{self.column} ≤ {str(moment).replace('T', ' ').removesuffix('.000')}"
         return f"{self.column} ≤ {np.datetime64(int(np.floor(threshold)), 'D')}"
+
+    def cell(self, features: Floats) -> str:
+        return f"{self.column} {np.datetime64(int(np.floor(features[0])), 'D')}"
 
 
 @dataclass(frozen=True)
@@ -96,6 +102,9 @@ class _Categories:
         if threshold >= 1:
             return f"{self.column} is not missing"
         return f"{self.column} is not {self.categories[offset]}"
+
+    def cell(self, features: Floats) -> str:
+        return self.names[int(features.argmax())] if features.any() else f"{self.column} is another category"
 
 
 _Coder = _Number | _Date | _Categories
@@ -154,6 +163,21 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             return f"{column} is not missing"
         coder = next(coder for coder in self.coders_ if coder.column == column)
         return coder.question(feature_index - self.source_columns_.index(column), threshold)
+
+    def describe(self, row: Floats) -> list[str]:
+        """An encoded row's cells in plain text, without the missing ones."""
+        check_is_fitted(self)
+        parts = np.split(row, np.cumsum([len(coder.names) for coder in self.coders_])[:-1])
+        return [coder.cell(part) for coder, part in zip(self.coders_, parts, strict=True) if not np.isnan(part[0])]
+
+    def unknown_categories(self, X: pd.DataFrame) -> dict[str, pd.Series]:
+        """For each column that has any, the cells whose category has no feature."""
+        check_is_fitted(self)
+        frame, found = _as_frame(X), {}
+        for coder, name in zip(self.coders_, self._match_names(list(frame.columns)), strict=True):
+            if isinstance(coder, _Categories) and (unknown := coder.encode(frame[name]).sum(axis=1) == 0).any():
+                found[name] = frame[name][unknown]
+        return found
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -3,12 +3,14 @@
 import base64
 import gzip
 import html
+from typing import Any
 
 from deepboost.explorer.player.bundle import SCRIPT, STYLE, message
 from deepboost.explorer.player.mount import View
 from deepboost.explorer.runs import estimator_for
 from deepboost.explorer.settings import Settings
 from deepboost.explorer.sources import Table
+from deepboost.explorer.two_learners.task import task_of
 
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -39,25 +41,37 @@ def offline_page(view: View, settings: Settings, story: str = "") -> bytes:
 
 def snippet(table: Table, settings: Settings) -> str:
     model = estimator_for(settings)
-    unchanged = ("tol", "max_bins", "n_jobs")
-    arguments = "".join(
-        f"    {name}={value!r},\n" for name, value in model.get_params().items() if name not in unchanged
-    )
+    arguments = {name: value for name, value in model.get_params().items() if name not in ("tol", "max_bins", "n_jobs")}
+    sides = table.sides(settings) if len(table.classes) > 2 else None
+    return _script(table, settings, type(model).__name__, arguments, sides)
+
+
+def two_learner_snippet(table: Table, settings: Settings) -> str:
+    task = task_of(table, settings)
+    views = tuple(range(view[0], view[-1] + 1) if view[-1] - view[0] < len(view) else list(view) for view in task.views)
+    arguments = {"order": settings.order, "max_iter": settings.pair_rounds, "learning_rate": settings.learning_rate}
+    script = _script(table, settings, "TwoLearnerBoostClassifier", {"views": views, **arguments}, None)
+    is_sampled = len(task.data.y) < len(task.whole.y)
+    return "# The page fits a sample of the training rows; this fits them all.\n" * is_sampled + script
+
+
+def _script(
+    table: Table, settings: Settings, estimator: str, arguments: dict[str, Any], sides: tuple[Any, Any] | None
+) -> str:
+    listed = "".join(f"    {name}={value!r},\n" for name, value in arguments.items())
     table_imports, _, table_code = table.code.partition("\n\n")
-    imports = [f"from deepboost import {type(model).__name__}", *table_imports.splitlines()]
-    lines = [table_code, f"model = {type(model).__name__}(\n{arguments})"]
+    imports = [f"from deepboost import {estimator}", *table_imports.splitlines()]
+    lines = [table_code, f"model = {estimator}(\n{listed})"]
     if table.test is not None:
         lines += ["model.fit(X, y)", "print(model.trace_.to_frame())"]
     else:
-        helpers = "hold_out"
-        if len(table.classes) > 2:
-            helpers += ", two_sides"
-            lines.insert(1, "y = two_sides(y, {!r}, {!r})".format(*table.sides(settings)))
+        if sides:
+            lines.insert(1, "y = two_sides(y, {!r}, {!r})".format(*sides))
         imports += [
             "from deepboost.data.encoding import TableEncoder",
-            f"from deepboost.data.splits import {helpers}",
+            "from deepboost.data.splits import hold_out" + ", two_sides" * bool(sides),
+            "from sklearn.pipeline import make_pipeline",
         ]
-        imports.append("from sklearn.pipeline import make_pipeline")
         lines += [
             f"train, test = hold_out(y, test_share={settings.test_share}, seed={settings.seed})",
             "pipeline = make_pipeline(TableEncoder(), model).fit(X.iloc[train], y.iloc[train])",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from deepboost.explorer.settings import DEFAULTS, Settings
+from deepboost.explorer.settings import DEFAULTS, KEPT_IN_LESSONS, Settings
 
 
 @dataclass(frozen=True)
@@ -183,8 +183,7 @@ LESSONS = [
 
 def settings_at(lesson: int, step: int, current: Settings = DEFAULTS) -> Settings:
     """The settings of a step. Lessons and steps count from 1."""
-    settings = replace(DEFAULTS, hide=current.hide, pins=current.pins, lesson=lesson, lesson_step=step)
-    settings = replace(settings, **{name: getattr(current, name) for name in ("table", "target", "switched", "points")})
+    settings = replace(current.only(*KEPT_IN_LESSONS), lesson=lesson, lesson_step=step)
     for done in LESSONS[lesson - 1].steps[:step]:
         settings = settings.changed(**done.changes)
     return settings

@@ -38,6 +38,8 @@ _DATA |= {name: sample.title for name, sample in SAMPLES.items()}
 _DATA |= {"drawn": "Your drawing", "upload": "Your table"}
 HIDEABLE = {"lam": "λ", "beta": "β", "gamma": "γ", "loss": "Loss", "algorithm": "Algorithm", "data": "Data"}
 HIDEABLE |= {"model": "Families, depth and rounds", "pages": "Other pages", "take_away": "Take away"}
+OF_THE_DATA = ("side_a", "side_b", "view_g", "view_h")  # positions, which mean nothing in other data
+KEPT_IN_LESSONS = ("hide", "pins", "table", "target", "switched", "points")
 _PENALISED = {"algorithm": "deepboost"}
 
 
@@ -141,7 +143,7 @@ class Settings:
     order: str = _choice("Order", {"first": "first", "second": "second"}, symbol="order")
     learning_rate: float = _number("ν, the learning rate", 1.0, 0.05, 1, 0.05, symbol="ν")
     pair_rounds: int = _number("Rounds", 20, 1, 200)
-    quadratic: str = _choice("Quadratic", {"exact": "exact", "printed": "and as printed"}, symbol="quadratic model")
+    quadratic: str = _choice("Quadratic", {"exact": "exact", "printed": "and the paper's"}, symbol="quadratic model")
     view_g: tuple[int, ...] = _several("Columns for the tree, g")
     view_h: tuple[int, ...] = _several("Columns for the ridge, h")
 
@@ -155,7 +157,7 @@ class Settings:
         for name in reversed(changes):
             implied |= SPECS[name].implies
         if changes.get("data", self.data) != self.data:
-            implied |= dict.fromkeys(("side_a", "side_b", "view_g", "view_h"), ())
+            implied |= dict.fromkeys(OF_THE_DATA, ())
         return replace(self, **(implied | changes))
 
     def only(self, *names: str) -> "Settings":

@@ -76,6 +76,15 @@ class Dataset:
         return self.X.nbytes + self.X_test.nbytes
 
 
+def judged_rows(data: Dataset) -> tuple[Floats, Ints]:
+    """The test rows, or the training rows if none is held out."""
+    return (data.X_test, data.y_test) if len(data.y_test) else (data.X, data.y)
+
+
+def judged_name(data: Dataset) -> str:
+    return "test" if len(data.y_test) else "training"
+
+
 def table_of(viewer: Viewer, n_classes: int = 2) -> Table:
     """`n_classes` is for the generators."""
     if viewer.settings.data == "upload":
@@ -122,7 +131,8 @@ def plane_frame(X: Floats, y: Ints) -> tuple[pd.DataFrame, pd.Series]:
 def _generated(name: str, size: int, noise: float, flipped: float, seed: int, n_classes: int) -> Table:
     test = generate(name, GENERATED_TEST_ROWS, noise, 0.0, seed + 10**6, n_classes)
     code = "from deepboost.data.generators import generate\n\n"
-    code += f"X, y = generate({name!r}, size={size}, noise={noise}, flipped={flipped}, seed={seed})"
+    code += f"X, y = generate({name!r}, size={size}, noise={noise}, flipped={flipped}, seed={seed}"
+    code += ")" if n_classes == 2 else f", n_classes={n_classes})"
     return Table(*plane_frame(*generate(name, size, noise, flipped, seed, n_classes)), code, plane_frame(*test))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from deepboost.explorer.settings import DEFAULTS, Settings, parse
+from deepboost.explorer.settings import DEFAULTS, KEPT_IN_LESSONS, OF_THE_DATA, Settings, parse
 
 
 class Problem(ValueError):
@@ -21,8 +21,22 @@ class Viewer:
     own: dict[str, Any] = field(default_factory=dict)  # objects that only this viewer may reach
 
     def change(self, **changes: Any) -> None:
-        self.settings = self.settings.changed(**changes)
+        """Going back to a data set brings back the sides and views that it had."""
+        by_data = self.own.setdefault("by_data", {})
+        by_data[self.settings.data] = {name: getattr(self.settings, name) for name in OF_THE_DATA}
+        self.settings = self.settings.changed(**by_data.get(changes.get("data"), {}) | changes)
         self.seeks += "round" in changes
+
+    def enter_lesson(self, settings: Settings) -> None:
+        """The first step keeps the viewer's own run, for `leave_lessons`."""
+        if not self.settings.lesson or self.settings.data in ("upload", "drawn"):
+            self.own["before_lessons"] = self.settings
+        self.change(**vars(settings))
+
+    def leave_lessons(self) -> None:
+        own = self.own.pop("before_lessons", self.settings)
+        kept = {name: getattr(self.settings, name) for name in KEPT_IN_LESSONS}
+        self.change(**vars(own) | kept | {"lesson": 0, "lesson_step": 1})
 
 
 def viewer() -> Viewer:

@@ -61,7 +61,9 @@ def show_problem(problem: Exception) -> None:
 
 
 def data_widgets(sides: bool = True) -> None:
-    settings = viewer().settings
+    me, settings = viewer(), viewer().settings
+    if "before_lessons" in me.own:
+        st.button("Undo the lesson's settings", on_click=me.leave_lessons, icon=":material/undo:", type="tertiary")
     if "data" in settings.hide:
         return
     widget("data")

@@ -121,3 +121,11 @@ def test_too_few_rows_and_hidden_settings(visit):
     expect(page.locator(".st-key-best")).to_be_visible()
     expect(button(page, re.compile("Take the|Open on Rounds"))).to_have_count(0)
     expect(page.get_by_role("combobox", name="Loss")).to_have_count(0)
+
+
+def test_the_charts_follow_a_change_of_theme(visit):
+    page = visit("compare?max_iter=5&folds=2", color_scheme="light")
+    expect(button(page, "Test these choices")).to_be_visible()
+    expect(cells(page).first).to_have_css("fill", "rgb(31, 36, 48)")
+    page.emulate_media(color_scheme="dark")
+    expect(cells(page).first).to_have_css("fill", "rgb(233, 236, 242)")

@@ -151,6 +151,7 @@ def test_a_presenters_link_hides_controls(visit):
         "loss",
     ]
     expect(page.get_by_text("Flipped labels")).to_have_count(0)
+    expect(page.locator(".db-fixed")).to_have_text("Data: Moons · β: 0.001")
     expect(page.get_by_role("link", name="Margins")).to_have_count(0)
 
 

@@ -85,3 +85,37 @@ def test_a_short_link_opens_a_lessons_step(visit):
     page = visit("lessons?lesson=5&lesson_step=3")
     settle(page)
     expect(player(page)).to_contain_text("Round 13 drops tree 2")
+
+
+def test_a_clicker_turns_the_steps_and_space_plays(visit):
+    page = visit("lessons?lesson=1")
+    settle(page)
+    page.keyboard.press("PageDown")
+    expect(player(page)).to_have_attribute("data-round", "2")
+    settle(page)
+    page.get_by_role("button", name="Back").click()
+    expect(player(page)).to_have_attribute("data-round", "1")
+    page.keyboard.press("Space")
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    "path", ["?loss=logistic&step=line_search", "margins?margins_view=bound", "two_learners?order=first"]
+)
+def test_no_caption_is_cut_on_a_tablet(visit, path):
+    page = visit(f"{path}&round=12", width=820, height=1180)
+    settle(page)
+    lines = page.locator(".db-captions > div, .db-panel header")
+    assert lines.count() > 6
+    assert not lines.evaluate_all("all => all.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)")
+
+
+def test_a_figure_enlarges_and_shrinks(visit):
+    page = visit("?round=12")
+    settle(page)
+    step = panel(page, "step")
+    before = step.bounding_box()
+    step.get_by_label("Enlarge this figure").click()
+    assert all(step.bounding_box()[side] > 1.9 * before[side] for side in ("width", "height"))
+    step.get_by_label("Shrink this figure").click()
+    assert step.bounding_box() == before

@@ -118,3 +118,14 @@ def test_in_a_pipeline():
     pipeline = make_pipeline(TableEncoder(), DecisionTreeClassifier(random_state=0))
     assert cross_val_score(pipeline, frame, labels, error_score="raise").mean() > 0.9
     assert "island is Biscoe" in TableEncoder().set_output(transform="pandas").fit_transform(frame)
+
+
+def test_an_encoded_row_reads_as_its_cells():
+    days = pd.to_datetime(["2023-08-21", None])
+    frame = pd.DataFrame({"day": days, "size": [np.nan, 2.5], "kind": ["a", "b"]})
+    encoder = TableEncoder().fit(frame)
+    rows = encoder.transform(frame.assign(kind=["b", "c"]))
+    assert [encoder.describe(row) for row in rows] == [
+        ["day 2023-08-21", "kind is b"],
+        ["size 2.5", "kind is another category"],
+    ]

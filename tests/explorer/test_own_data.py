@@ -18,16 +18,18 @@ from deepboost.explorer.own_data.draw_view import drawing_csv
 from deepboost.explorer.own_data.drawing import MOST_IN_LINK, MOST_POINTS, Drawing, drawing_of
 from deepboost.explorer.own_data.easel import put, take_stroke, undo, use_tool
 from deepboost.explorer.own_data.preview import row_report
-from deepboost.explorer.own_data.scoring import scored
+from deepboost.explorer.own_data.scoring import error_report, scored
 from deepboost.explorer.own_data.upload import Upload
 from deepboost.explorer.runs import run_on
 from deepboost.explorer.scenes.drawing import drawing_view, weights_and_margins
 from deepboost.explorer.scenes.first_look import first_look_view
+from deepboost.explorer.scenes.lessons import go_to
 from deepboost.explorer.scenes.rounds import rounds_view
 from deepboost.explorer.settings import DEFAULTS, parse
 from deepboost.explorer.sources import dataset_of, table_of
 from deepboost.explorer.viewer import Problem, Viewer
 from tests.explorer.hostile import LABELS, hostile_table
+from tests.explorer.scenes import unpack
 
 
 def new_viewer(link=""):
@@ -150,6 +152,41 @@ def test_scoring_matches_columns_by_name_and_writes_no_formula():
     assert any("=cmd" in cell for cell in cells) and not any(cell.startswith("=") for cell in cells)
     with pytest.raises(TableError, match="lacks columns"):
         scored(run, upload(second.iloc[:, 1:]))
+
+
+def test_scoring_counts_unknown_categories_and_mistakes():
+    frame = pd.DataFrame({"kind": ["a-1", "b-1", "c-1"] * 20, "label": ["yes", "no", "no"] * 20})
+    me = holding(upload(frame))
+    second = upload(pd.DataFrame({"Kind": ["A-1", "a_1", "a_1", "b-1", None], "Label": ["YES"] * 3 + ["no", None]}))
+    scores = scored(run_of(me), second)
+    (warning,) = scores.warnings
+    assert "“Kind”" in warning and "“a_1”, in 2 rows" in warning
+    assert error_report(table_of(me), me.settings, second, scores) == "It errs on 50.0% of the 4 labelled rows."
+    bare = upload(frame[["kind"]].assign(other=1))
+    assert not scored(run_of(me), bare).warnings
+    assert not error_report(table_of(me), me.settings, bare, scored(run_of(me), bare))
+
+
+def test_a_model_that_ignores_a_rare_class_is_called_out():
+    me = holding(upload(pd.DataFrame({"x": [0, 1] * 100, "label": ["rare"] * 10 + ["usual"] * 190})))
+    sentence = unpack(first_look_view(me).scene)["sentence"]
+    assert "Always answering “usual” would err 5.0%" in sentence and "does just that" in sentence
+    assert "does just that" not in unpack(first_look_view(new_viewer()).scene)["sentence"]
+
+
+def test_other_data_and_lessons_lose_none_of_the_viewers_choices():
+    me = holding(upload(hostile_table()))
+    me.change(side_a=(1,), side_b=(0, 2), lam=0.003)
+    mine = me.settings
+    me.change(data="penguins")
+    assert me.settings.side_a == ()
+    me.change(data="upload")
+    assert me.settings == mine
+    for lesson in (2, 4):
+        go_to(me, lesson, 1)
+        assert me.settings.data != "upload"
+    me.leave_lessons()
+    assert me.settings == mine
 
 
 def test_the_tools_and_undo():

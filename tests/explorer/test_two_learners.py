@@ -6,6 +6,7 @@ import pytest
 from scipy.optimize import minimize
 
 from deepboost import TwoLearnerBoostClassifier
+from deepboost.explorer.exports import two_learner_snippet
 from deepboost.explorer.runs import ON_PROGRESS
 from deepboost.explorer.scenes.two_learners import two_learner_scene
 from deepboost.explorer.settings import Settings
@@ -193,3 +194,19 @@ def test_a_wide_view_is_thinned_and_says_so():
     settings = Settings(pair_rounds=2, view_g=(1, 2))
     assert [len(view) for view in task_of(rows, settings).views] == [2, MOST_FEATURES]
     assert "thinned" in two_learner_scene(rows, settings).panels[-3].captions[0]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"classes": 4, "order": "second"},
+        {"data": "digits-two-views"},
+        {"data": "penguins", "view_g": (0, 3), "seed": 1},
+    ],
+)
+def test_the_snippet_fits_the_page_s_model(changes):
+    settings, names = Settings(pair_rounds=4, learning_rate=0.5, **changes), {}
+    source = shipped_table(settings, settings.classes)
+    exec(two_learner_snippet(source, settings), names)
+    fit = fits_of(task_of(source, settings), settings)[settings.order]
+    pd.testing.assert_frame_equal(names["model"].trace_.to_frame(), fit.model.trace_.to_frame())

@@ -130,7 +130,7 @@ def heat_map(
     for (rule, setting), side in zip(chosen.items(), (-0.36, 0.36), strict=False):
         x, y = (values.index(setting[name]) for name, values in grid.items())
         figure.add_trace(_choice(rule, x + side, y + 0.3, 18 if rule == "best" else 14))
-    if all(current[name] in values for name, values in grid.items()):
+    if all(current.get(name) in values for name, values in grid.items()):
         x, y = (values.index(current[name]) for name, values in grid.items())
         _outline(figure, x0=x - 0.5, x1=x + 0.5, y0=y - 0.5, y1=y + 0.5)
     return figure.update_layout(margin_l=0, xaxis=_axis(grid, "lam"), yaxis=_axis(grid, "beta"), hoverdistance=40)
@@ -152,7 +152,7 @@ def curve(study: Sweep, grid: Values, measure: Measure, chosen: Mapping[str, Set
     for rule, setting in chosen.items():
         place = values.index(setting[name])
         figure.add_trace(_choice(rule, place, heights[place], 26 if rule == "best" else 14))
-    if current[name] in values:
+    if current.get(name) in values:
         place = values.index(current[name])
         _outline(figure, x0=place - 0.4, x1=place + 0.4, y0=0.01, y1=0.99, yref="paper", opacity=0.35)
     title = measure.title + "<br>± one standard error" * is_error
@@ -186,7 +186,7 @@ def usage_bars(study: Sweep, grid: Values, families: str) -> go.Figure:
 def protocol_errors(table: pd.DataFrame) -> go.Figure:
     """Each algorithm's test error, with the paper's if `table` has it."""
     figure, places = go.Figure(), np.arange(len(table))
-    sources = [("here", "", "accent", "circle"), ("in the paper", "paper_", "adaboost", "square")]
+    sources = [("on your data", "", "accent", "circle"), ("in the paper", "paper_", "adaboost", "square")]
     for shift, (name, prefix, colour, symbol) in enumerate(sources):
         if f"{prefix}error" in table:
             figure.add_scatter(

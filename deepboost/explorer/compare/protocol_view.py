@@ -68,7 +68,9 @@ def _notes(number: int, settings: Settings, in_paper: bool) -> str:
     notes = [
         "p is the chance of so large a difference from DeepBoost by luck alone: a two-sided paired t-test, corrected "
         "for runs that share training rows, but not for testing several pairs. L1 means β alone, with λ = 0.",
-        "Tree size counts the questions on a path." if number == 1 else "Tree size counts nodes, with leaves.",
+        "H1 stumps ask one question and H2 stumps two; tree size counts the questions on a path."
+        if number == 1
+        else "Tree size counts nodes, with leaves.",
     ]
     if in_paper:
         notes.append("The paper's folds were not these, and it has no figures for DeepBoost-γ.")

@@ -74,6 +74,10 @@ def _may_open(settings: Settings) -> bool:
     return _may_take(settings) and "pages" not in settings.hide
 
 
+def _is_of_the_run(settings: Settings) -> bool:
+    return swept_model(settings).algorithm == settings.algorithm
+
+
 def _current(settings: Settings) -> Setting:
     grid = grid_of(settings)
     if "max_depth" in grid:  # stumps go no deeper than 2, whatever the setting
@@ -120,9 +124,9 @@ def _draw(study: Sweep, chosen: Mapping[str, Setting]) -> None:
     settings = viewer().settings
     grid, measure = grid_of(settings), charts.MEASURES[settings.metric]
     key = "sweep" if chosen and _may_open(settings) else ""
-    parts = study, grid, measure, chosen, _current(settings)
+    parts = study, grid, measure, chosen, _current(settings) if _is_of_the_run(settings) else {}
     if len(grid) == 2:
-        clicked = charts.show(charts.heat_map(*parts), f"Map of {measure.title} over λ and β", key, 600)
+        clicked = charts.show(charts.heat_map(*parts), f"Map of {measure.title} over λ and β", key, 500)
     else:
         clicked = charts.show(charts.curve(*parts), f"Curve of {measure.title}", key, 340)
         charts.show(charts.usage_bars(study, grid, settings.families), "Family usage", height=245)
@@ -137,6 +141,8 @@ def _explanation(data: Dataset, settings: Settings) -> str:
         f"**{measure.title.capitalize()}** of {name}: {measure.meaning}. A mean over {settings.folds} folds of the "
         f"{len(data.y):,} training rows; the test rows take no part. "
     )
+    if not _is_of_the_run(settings):
+        about += f"**Your run uses the other algorithm**, until you choose a setting of {name} here. "
     if settings.data in GENERATORS and settings.flipped:
         about += "Flipped labels stay flipped in every fold. "
     if settings.compare_view == "map":
@@ -157,7 +163,7 @@ def _choices(study: Sweep, chosen: Mapping[str, Setting]) -> None:
             st.markdown(
                 f"**{_RULES[rule]}**  \n{charts.describe(setting)}  \n"
                 f"Cross-validated error {row.cv_error:.1%} ± {row.standard_error:.1%}  \n"
-                f"{row.trees:.0f} trees, {row.nodes:,.0f} nodes"
+                f"{row.trees:.0f} trees, {row.nodes:,.0f} nodes on average"
             )
             if _may_take(me.settings):
                 taken = me.settings.changed(**setting) == me.settings

@@ -28,7 +28,7 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
 
     columns = {
         "Test error, %": column("{:.2f} ± {:.2f}", "error", "deviation", times=100),
-        "Less DeepBoost's": column("{:+.2f}", "difference", times=100),
+        "Points above DeepBoost": column("{:+.2f}", "difference", times=100),
         "p": column("{:.3f}", "p_value"),
         "Tree size": column("{:.1f}", "tree_size"),
         "Trees": column("{:.1f}", "trees"),

@@ -181,9 +181,10 @@ def verdicts(terms: Terms) -> list[str]:
         if np.isnan(total):
             told.append("Theorem 1 needs ‖α‖₁ > 0, and the ensemble is empty here.")
             continue
-        sentence = f"With probability {100 * (1 - terms.delta):g}%, the true error is at most {number(total)}."
+        sentence = f"With probability {100 * (1 - terms.delta):g}%, the true error is at most {number(total)}"
+        sentence += f", or {total:,.0%}."
         if total >= 1:
-            sentence += " That is above 1, so it promises nothing here. "
+            sentence += " That is above 100%, so it promises nothing here. "
             sentence += (
                 "No number of rows would help, as no margin is above ρ."
                 if np.isnan(needed)

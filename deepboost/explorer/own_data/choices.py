@@ -23,6 +23,7 @@ def adopt(viewer: Viewer, upload: Upload) -> None:
     else:
         last = viewer.settings.max_iter
         _try(viewer, upload, target=upload.guess, switched=(), round=last, **_NO_SIDES)
+        viewer.own.pop("before_lessons", None)  # that run's table may be gone
 
 
 def choose_target(viewer: Viewer, upload: Upload, target: int) -> None:

@@ -48,7 +48,7 @@ def show_drawing(me: Viewer) -> None:
                 icon=":material/download:",
                 width="stretch",
             )
-        offer_take_away(with_model=me.settings.data == "drawn")
+        offer_take_away("deepboost" if me.settings.data == "drawn" else None)
 
 
 def drawing_csv(drawing: Drawing) -> bytes:

@@ -21,15 +21,15 @@ def column_report(upload: Upload, settings: Settings) -> pd.DataFrame:
             str(column.kind),
             column.missing,
             column.distinct,
-            f"Starts off. {column.reason_off}"
-            if column.reason_off
-            else ", ".join(value_name(value)[:30] for value in head.iloc[:, k].dropna().unique()[:4]),
+            column.reason_off or "",
+            ", ".join(value_name(value)[:30] for value in head.iloc[:, k].dropna().unique()[:4]),
         )
         for k, column in enumerate(upload.columns)
         if k != upload.target(settings)
     }
-    names = ["Use", "Column", "Read as", "Missing", "Distinct", "First values"]
-    return pd.DataFrame(list(rows.values()), index=list(rows), columns=names)
+    names = ["Use", "Column", "Read as", "Missing", "Distinct", "Starts off because", "First values"]
+    report = pd.DataFrame(list(rows.values()), index=list(rows), columns=names)
+    return report if report[names[-2]].any() else report.drop(columns=names[-2])
 
 
 def row_report(table: Table, data: Dataset) -> str:

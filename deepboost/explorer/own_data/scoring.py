@@ -5,14 +5,21 @@ from typing import Any
 
 import pandas as pd
 
+from deepboost.data.cells import name_key
+from deepboost.data.labels import class_labels, value_name
+from deepboost.data.limits import quoted
 from deepboost.explorer.memory import remembered
+from deepboost.explorer.own_data.preview import counted
 from deepboost.explorer.own_data.upload import Upload
 from deepboost.explorer.runs import Run
+from deepboost.explorer.settings import Settings
+from deepboost.explorer.sources import Table
 
 
 @dataclass(frozen=True)
 class Scored:
     frame: pd.DataFrame
+    warnings: list[str]  # plain text
 
     @property
     def nbytes(self) -> int:
@@ -32,4 +39,24 @@ def scored(run: Run, upload: Upload) -> Scored:
         while name in frame.columns:
             name += "_"
         frame.insert(position, name, values)
-    return Scored(frame)
+    return Scored(frame, _unknowns(run, upload))
+
+
+def _unknowns(run: Run, upload: Upload) -> list[str]:
+    return [
+        f"Column {quoted(name)} has a category that the model does not know, such as "
+        f"{quoted(value_name(cells.iloc[0]))}, in {counted(len(cells), 'row')}. It counts as none of the known ones."
+        for name, cells in run.data.encoder.unknown_categories(upload.frame).items()
+    ]
+
+
+def error_report(table: Table, settings: Settings, upload: Upload, scores: Scored) -> str:
+    """How often the predictions are wrong, if the file has the target's column too."""
+    columns = {name_key(name): name for name in upload.frame.columns}
+    if (target := columns.get(name_key(str(table.labels.name)))) is None:
+        return ""
+    pairs = pd.DataFrame({"label": table.labels, "side": table.binary_labels(settings)}).dropna().drop_duplicates()
+    sides = {name_key(label): side for label, side in pairs.itertuples(index=False)}
+    truth = class_labels(upload.frame[target]).map(lambda label: sides.get(name_key(label)), na_action="ignore")
+    wrong = (scores.frame.iloc[:, 0] != truth)[truth.notna()]
+    return f"It errs on {wrong.mean():.1%} of the {counted(len(wrong), 'labelled row')}." if len(wrong) else ""

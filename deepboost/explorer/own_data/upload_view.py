@@ -7,7 +7,7 @@ from deepboost.data.writing import csv_bytes
 from deepboost.explorer.own_data.choices import awaits_file, choose_target, switch_features
 from deepboost.explorer.own_data.preview import PREVIEW_ROWS, column_report, counted, row_report
 from deepboost.explorer.own_data.receiving import attempt, file_box, table_box
-from deepboost.explorer.own_data.scoring import scored
+from deepboost.explorer.own_data.scoring import error_report, scored
 from deepboost.explorer.own_data.upload import Upload, held_upload
 from deepboost.explorer.player.mount import play
 from deepboost.explorer.runs import run_on
@@ -54,7 +54,7 @@ def _describe(upload: Upload) -> None:
 
 def _choices(me: Viewer, upload: Upload) -> None:
     if me.settings.data != "upload":
-        st.button("Use this table on every page", type="primary", on_click=lambda: me.change(data="upload"))
+        st.button("Use this table on every page", type="primary", on_click=_use_table, args=(me,))
         return
     _target(me, upload)
     features_tab, rows_tab, score_tab = st.tabs(["Features", "First rows", "Score another file"])
@@ -63,6 +63,12 @@ def _choices(me: Viewer, upload: Upload) -> None:
     rows_tab.dataframe(upload.frame.head(PREVIEW_ROWS), hide_index=True)
     with score_tab:
         _score(me)
+
+
+def _use_table(me: Viewer) -> None:
+    if (own := me.own.get("before_lessons")) and own.data == "upload":
+        me.leave_lessons()
+    me.change(data="upload")
 
 
 def _target(me: Viewer, upload: Upload) -> None:
@@ -120,12 +126,16 @@ def _score(me: Viewer) -> None:
         if isinstance(second, str):
             raise Problem(second)
         run = run_on(dataset_of(me), me.settings)
-        frame = scored(run, second).frame
+        scores = scored(run, second)
     except (Problem, TableError) as problem:
         show_problem(problem)
         return
+    frame, model = scores.frame, me.settings.describe(("algorithm", "lam", "beta", "gamma", "loss", "max_depth"))
     told = f"{quoted(second.name)}: {counted(len(frame), 'row')}, scored after {counted(run.n_rounds, 'round')}."
-    st.text(" ".join([told, *second.frame.attrs["notes"]]))
+    st.text(" ".join([told, error_report(table_of(me), me.settings, second, scores), *second.frame.attrs["notes"]]))
+    st.caption(model)
+    if scores.warnings:
+        show_problem(Problem("\n".join(scores.warnings[:20])))
     st.download_button(
         "Download the predictions", lambda: csv_bytes(frame), "predictions.csv", "text/csv", on_click="ignore"
     )

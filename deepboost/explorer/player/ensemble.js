@@ -86,6 +86,14 @@ MARKS.surface = (c, mark, get) => {
   });
 };
 
+// A question ends with its condition, so a long one loses the middle of its column's name.
+function elided(g, question, width) {
+  const fits = Math.floor((question.length * width) / g.measureText(question).width);
+  const condition = question.length - question.search(/ (≤|is not) (?!.* (≤|is not) )/);
+  const tail = Math.max(condition, fits >> 1), head = Math.max(8, fits - tail - 1);
+  return head + tail + 1 >= question.length ? question : `${question.slice(0, head)}…${question.slice(-tail)}`;
+}
+
 // Drawn as an outline, a question a row, so that long names fit; a leaf is a chip at the end of its row.
 MARKS.tree = (c, mark, get) => {
   const { g, box, colors } = c, forest = c.assets[mark.forest], hypothesis = c.focus ?? get("hypothesis");
@@ -125,7 +133,8 @@ MARKS.tree = (c, mark, get) => {
       g.stroke();
     }
     if (!line.leaves.length) return chip(line.node, "every row", x, y);
-    const question = `${line.answer}${mark.questions[mark.asks[line.node]]}?`, room = Math.min(g.measureText(question).width, box.right - x - 7 * size);
+    const space = box.right - x - (line.leaves.includes(null) ? 3.8 : 7) * size;
+    const question = elided(g, `${line.answer}${mark.questions[mark.asks[line.node]]}?`, 1.15 * space), room = Math.min(g.measureText(question).width, space);
     g.fillStyle = colors.text;
     g.fillText(question, x, y, room);
     line.leaves.reduce((next, leaf, side) => (leaf === null ? next : chip(leaf, ["yes", "no"][side], next, y)), x + room + 6);

@@ -30,6 +30,13 @@ export default ({ data: { query, time } }) => {
   window.deepboostLink = { time, timer: setTimeout(() => history.replaceState(history.state, "", `?${query}`), 120) };
 };
 """
+_THEME = """
+export default ({ parentElement, setTriggerValue }) => {
+  const colour = getComputedStyle(parentElement).getPropertyValue("--st-text-color");
+  if ((parentElement.colour ?? colour) !== colour) setTriggerValue("theme", colour);
+  parentElement.colour = colour;
+};
+"""
 
 
 @dataclass(frozen=True)
@@ -59,10 +66,11 @@ def exchange_of(me: Viewer) -> Exchange:
 
 
 @cache
-def _components() -> tuple[Any, Any]:
+def _components() -> tuple[Any, Any, Any]:
     return (
         st.components.v2.component("player", css=STYLE, js=SCRIPT + _MOUNT, isolate_styles=False),
         st.components.v2.component("address", js=_ADDRESS),
+        st.components.v2.component("theme", js=_THEME, isolate_styles=False),
     )
 
 
@@ -70,6 +78,12 @@ def write_link(key: str) -> None:
     """Put the settings in the address bar."""
     with st.container(key=f"address_{key}"):
         _components()[1](key=f"link_{key}", data={"query": viewer().settings.to_query(), "time": time.time()})
+
+
+def follow_theme() -> None:
+    """Run the page again when the theme changes, for charts whose colours Python picks."""
+    with st.container(key="address_theme"):
+        _components()[2](key="theme", on_theme_change=lambda: None)
 
 
 @st.fragment

@@ -20,8 +20,7 @@ def current_step(viewer: Viewer) -> tuple[int, Step]:
 
 
 def go_to(viewer: Viewer, lesson: int, step: int) -> None:
-    viewer.settings = settings_at(lesson, step, viewer.settings)
-    viewer.seeks += 1
+    viewer.enter_lesson(settings_at(lesson, step, viewer.settings))
 
 
 def lesson_view(viewer: Viewer) -> View:

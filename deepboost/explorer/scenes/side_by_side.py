@@ -59,6 +59,8 @@ def _scene(names: tuple[str, ...], *fitted: Run) -> Packed:
     if has_test:
         errors = {"Test": [run.test_errors for run in fitted]} | errors
     kind, axis = next(iter(errors)), error_axis(*(curve for curves in errors.values() for curve in curves))
+    least = min(float(curve.min()) for curves in errors.values() for curve in curves)
+    axis = replace(axis, range=(0.9 * least, axis.range[1]))  # the runs differ by little
     surfaces = [
         _surface(k, name, run, kind, errors[kind][k], span=2 if count == 2 else 1)
         for k, (name, run) in enumerate(runs.items())

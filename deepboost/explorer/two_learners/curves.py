@@ -8,7 +8,8 @@ import numpy as np
 from deepboost.arrays import Floats
 from deepboost.explorer.figures.ground import padded_range
 from deepboost.explorer.player.scene import Axis, Each, Panel, mark, text
-from deepboost.explorer.two_learners.fits import Fit, judged_name
+from deepboost.explorer.sources import judged_name
+from deepboost.explorer.two_learners.fits import Fit
 from deepboost.explorer.two_learners.task import MOST_FEATURES, Task
 
 _LINES: dict[str, dict[str, Any]] = {

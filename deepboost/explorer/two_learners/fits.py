@@ -14,7 +14,7 @@ from deepboost.arrays import Floats, Ints
 from deepboost.explorer.memory import remembered
 from deepboost.explorer.runs import ON_PROGRESS
 from deepboost.explorer.settings import Settings
-from deepboost.explorer.sources import Dataset
+from deepboost.explorer.sources import Dataset, judged_rows
 from deepboost.explorer.two_learners.task import Features, Task
 from deepboost.two_learner.boosting import Order
 from deepboost.two_learner.estimator import Stage, TwoLearnerBoostClassifier
@@ -70,15 +70,6 @@ class Fit:
         if first is None:
             return iter([Stage(zeros, zeros, zeros)])
         return chain([first._replace(f=zeros), first], later)
-
-
-def judged_rows(data: Dataset) -> tuple[Floats, Ints]:
-    """The test rows, or the training rows if none is held out."""
-    return (data.X_test, data.y_test) if len(data.y_test) else (data.X, data.y)
-
-
-def judged_name(data: Dataset) -> str:
-    return "test" if len(data.y_test) else "training"
 
 
 def progress_for(data: Dataset, rounds: int) -> Callable[[float], object]:

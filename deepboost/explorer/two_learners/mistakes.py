@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from deepboost.arrays import Array, Floats, Ints
+from deepboost.arrays import Floats, Ints
 from deepboost.explorer.player.scene import Axis, Each, Panel, Pick, mark, text
-from deepboost.explorer.sources import Dataset
+from deepboost.explorer.sources import Dataset, judged_name, judged_rows
 from deepboost.explorer.two_learners.classes import names_of, shortened
-from deepboost.explorer.two_learners.fits import Fit, judged_name, judged_rows
+from deepboost.explorer.two_learners.fits import Fit
 from deepboost.two_learner.codewords import margins_of
 
 _ACROSS, _DOWN, _LISTED = 4, 3, 5
@@ -75,8 +75,7 @@ def _hardest_panel(data: Dataset, predicted: Ints, margins: Floats) -> Panel:
         ]
     else:
         rows, which = np.unique(hardest, return_inverse=True)
-        features = data.encoder.get_feature_names_out()
-        cells = Pick([_described(X[row], features, data.encoder.source_columns_) for row in rows], Each(which))
+        cells = Pick([shortened(", ".join(data.encoder.describe(X[row])), 60) for row in rows], Each(which))
         line = {"x": 0, "y": 1 - (places + 0.5) / _LISTED, "align": "left"}
         heading = text("{true}, read as {guess}: margin {margin}", **verdict)
         marks = [
@@ -103,13 +102,3 @@ def _images(X: Floats, shape: tuple[int, int], hardest: Ints, left: Floats, top:
         mark("raster", values=Each(ink[rows]), columns=shape[1], colors=["paper", "text"], box=box.tolist())
         for rows, box in zip(hardest.T, boxes, strict=True)
     ]
-
-
-def _described(row: Floats, features: Array, columns: list[str]) -> str:
-    """A row's first few cells. A category is named only where it holds."""
-    cells = [
-        f"{feature} {row[k]:.4g}" if feature == columns[k] else feature
-        for k, feature in enumerate(features[:200])
-        if (not np.isnan(row[k]) if feature == columns[k] else row[k] == 1)
-    ]
-    return shortened(", ".join(cells), 60)

@@ -33,11 +33,11 @@ def plane_panel(fit: Fit, land: Landscape | None, printed: Printed | None) -> Pa
     is_off = np.asarray(((minimum < windows[..., 0]) | (minimum > windows[..., 1])).any(axis=1))
     marks = [
         *(layer for k in range(len(LEVELS)) for layer in _contour([c[k] for c in land.contours], rounds)),
-        *_model(land.exact, rounds, "positive", "exact"),
+        *_model(land.exact, rounds, "positive", "model", "Newton's step"),
         _arrow(downhill, color="text", legend="−∇R", width=2),
         _arrow(step, color="accent", legend="step", width=3),
         mark("points", x=0, y=0, color="text", radius=3.5),
-        *(_model(printed.models, rounds, "test", "printed") if printed else []),
+        *(_model(printed.models, rounds, "test", "the paper's") if printed else []),
         mark("points", **_place(minimum), color="text", hollow=True, radius=6, legend="minimum"),
         mark("label", **_place(minimum), text="true minimum: off the chart", show=Each(is_off)),
     ]
@@ -76,10 +76,10 @@ def _contour(outlines: list[Floats], rounds: Ints) -> list[dict[str, Any]]:
     ]
 
 
-def _model(models: Models, rounds: Ints, colour: str, legend: str) -> list[dict[str, Any]]:
+def _model(models: Models, rounds: Ints, colour: str, legend: str, centre: str = "") -> list[dict[str, Any]]:
     return [
         mark("line", **_place(models.contours[rounds]), color=colour, legend=legend, dash=True),
-        mark("points", **_place(models.minima[rounds]), color=colour, shape=3, radius=5),
+        mark("points", **_place(models.minima[rounds]), color=colour, shape=3, radius=5, legend=centre),
     ]
 
 

@@ -20,7 +20,7 @@ def two_learner_sidebar() -> None:
         if "model" not in settings.hide:
             widget("pair_rounds")
             _view_widgets()
-        offer_take_away(with_model=False)
+        offer_take_away("two_learners")
 
 
 def _view_widgets() -> None:
