@@ -65,7 +65,7 @@ function drawAxes(c) {
       if (side < 0) { g.moveTo(box.left, y); g.lineTo(box.right, y); }
       g.fillText(label, side < 0 ? box.left - 4 : box.right + 4, y, 2.7 * em);
     }
-    title(scale.axis.label, side < 0 ? box.left - 3.4 * em : box.right + 3.4 * em, box.top + box.height / 2, -Math.PI / 2, box.height + 2 * em);
+    title(scale.axis.label, side < 0 ? box.left - 3.4 * em : box.right + 3.4 * em, box.top + box.height / 2, -Math.PI / 2, box.height + 0.8 * em);
   }
   g.stroke();
 }
