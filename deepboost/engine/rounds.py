@@ -174,17 +174,19 @@ def run_rounds(
     me: Worker,
     progress: Ints,
     sample_total: float,
+    scaling: Floats,
 ) -> int:
     """Fill `log` with rounds, or stop early; return how many were begun. Every worker runs this in step.
 
-    `progress` holds the number of rows, of rounds done and of known coordinates.
+    `progress` holds the number of rows, of rounds done and of known coordinates. `scaling` carries the odds' drift
+    and scale from call to call, so that results do not depend on how a run is cut into calls.
     """
     n_rows, n_done, n_known = progress[0], progress[1], progress[2]
     everyone, n_depths, n_nodes = search.members[0], search.max_depth + 1, 0
     blocks, leads = range(me.blocks[0], me.blocks[1]), me.rank == 0
     start, stop = me.words[0] * 64, me.words[1] * 64
     loss_unit = sample_total * (math.log(2) if rules.logistic else 1.0)
-    drift, scale = np.inf, 1.0
+    drift, scale = scaling[0], scaling[1]
     for t in range(len(log.rounds) + 1):
         if drift > _DRIFT_LIMIT:
             drift, scale = 0.0, math.exp(reset_odds(rows, n_rows, rules.logistic, start, stop))
@@ -195,6 +197,7 @@ def run_rounds(
             if leads:
                 log.rounds[t - 1]["objective"] += _column_sum(rows.sums, LOSS) / loss_unit
                 log.rounds[t - 1]["train_error"] = _column_sum(rows.sums, WRONG) / sample_total
+                scaling[0], scaling[1] = drift, scale
             if t == len(log.rounds) or log.rounds[t - 1]["stop"] != RUNNING:
                 return t
 

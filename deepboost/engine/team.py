@@ -6,11 +6,12 @@ numba's own `parallel=True` aborts when two callers enter it at once, and costs 
 import ctypes
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import joblib
 import numba
@@ -25,6 +26,9 @@ from deepboost.engine.simd import Emitter, instruction
 Result = TypeVar("Result")
 
 _SPINS_BEFORE_YIELD = 50_000
+_FIRST_ROUNDS = 4
+_STALL_SECONDS = 0.004
+_SECONDS_BETWEEN_CHOICES = 0.03
 _COUNTERS_APART = 16  # each worker's counter has a cache line to itself
 
 if sys.platform == "win32":
@@ -66,6 +70,43 @@ def run_together(workers: int, task: Callable[[int], Result]) -> list[Result]:
     with ThreadPoolExecutor(workers) as pool:
         started = [pool.submit(task, worker) for worker in range(workers)]
         return [future.result() for future in started]
+
+
+class Pacer:
+    """Chooses the size of a team, and how many rounds it runs before the next choice.
+
+    If another program takes a worker's core, all wait for it at every barrier, and one thread would be many times
+    quicker. So a team that stalls is halved, and tries its luck again only much later.
+    """
+
+    def __init__(self, most_workers: int) -> None:
+        self.most_workers = self.workers = most_workers
+        self._rounds, self._retry_at = _FIRST_ROUNDS, 0.0
+
+    def rounds(self, most: int) -> int:
+        return most if self.most_workers == 1 else min(self._rounds, most)
+
+    def run(self, task: Callable[[int], Result]) -> Result:
+        """Run the team, and return its leader's result."""
+
+        def timed(worker: int) -> tuple[Result, float, float]:
+            began, used = time.perf_counter(), time.thread_time()
+            result = task(worker)
+            taken = time.perf_counter() - began
+            return result, taken, taken - (time.thread_time() - used)
+
+        results, taken, lost = zip(*run_together(self.workers, timed), strict=True)
+        self.adapt(max(taken), max(lost), time.perf_counter())
+        return cast(Result, results[0])
+
+    def adapt(self, taken: float, lost: float, now: float) -> None:
+        """`lost` is the longest time that a worker went without a core."""
+        if self.workers > 1 and lost > max(_STALL_SECONDS, 0.3 * taken):
+            self.workers, self._rounds, self._retry_at = self.workers // 2, _FIRST_ROUNDS, now + 20 * lost
+        elif self.workers < self.most_workers and now > self._retry_at:
+            self.workers, self._rounds = min(2 * self.workers, self.most_workers), _FIRST_ROUNDS
+        elif taken < _SECONDS_BETWEEN_CHOICES:
+            self._rounds *= 4
 
 
 def share(total: int, worker: int, workers: int) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """Set up the arrays and threads that the round loop needs, run it, and collect its log."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from deepboost.engine.grower import NODE, Search, Worker
 from deepboost.engine.histogram import LIST_LENGTH, Layout, count_groups, lay_out
 from deepboost.engine.rounds import CANDIDATE, OPTION, ROUND, RUNNING, Ensemble, Log, Rules, run_rounds
 from deepboost.engine.simd import LANES, WORD
-from deepboost.engine.team import new_barrier, run_together, share
+from deepboost.engine.team import Pacer, new_barrier, share
 from deepboost.engine.weights import Rows
 
 _CELLS_PER_WORKER = 100_000  # with less to do each round, a thread costs more than it saves
@@ -144,11 +145,14 @@ def boost(
     on_progress: Callable[[int], object] | None = None,
 ) -> History:
     bins, layout = data.bins, data.layout
-    rows, search = _new_rows(data), _new_search(data, max_depth, stumps, workers)
-    most_nodes = largest_tree(max_depth, bins.n_rows)
-    team = [_new_worker(rank, workers, rows, search, layout, most_nodes) for rank in range(workers)]
-    sample_total = float(rows.sample_weights.sum())
+    rows, pacer, most_nodes = _new_rows(data), Pacer(workers), largest_tree(max_depth, bins.n_rows)
+    sample_total, scaling = float(rows.sample_weights.sum()), np.array([np.inf, 1.0])
     per_call = max(1, min(max(_CELLS_PER_CALL // bins.codes.size, 20), _NODES_PER_CALL // most_nodes, 1000))
+
+    @lru_cache(1)
+    def team_of(size: int) -> tuple[Search, list[Worker]]:
+        search = _new_search(data, max_depth, stumps, size)
+        return search, [_new_worker(rank, size, rows, search, layout, most_nodes) for rank in range(size)]
 
     def run(ensemble: Ensemble, length: int, n_done: int, n_known: int) -> Log:
         log = Log(
@@ -156,18 +160,16 @@ def boost(
             np.zeros((length, max_depth + 1), CANDIDATE),
             np.empty(length * most_nodes, NODE),
         )
-        progress = np.array([bins.n_rows, n_done, n_known])
-        begun = run_together(
-            workers,
-            lambda rank: run_rounds(rules, rows, search, layout, ensemble, log, team[rank], progress, sample_total),
-        )[0]
+        progress, (search, team) = np.array([bins.n_rows, n_done, n_known]), team_of(pacer.workers)
+        shared = rules, rows, search, layout, ensemble, log
+        begun = pacer.run(lambda rank: run_rounds(*shared, team[rank], progress, sample_total, scaling))
         return Log(log.rounds[:begun], log.candidates[:begun], log.nodes[: log.rounds["n_nodes"].sum()].copy())
 
     logs: list[Log] = []
     ensemble = _with_room(None, min(per_call, max_iter) + max_depth + 1, rows)
     n_done = n_known = 0
     while n_done < max_iter and (not logs or logs[-1].rounds[-1]["stop"] == RUNNING):
-        length = min(per_call, max_iter - n_done)
+        length = pacer.rounds(min(per_call, max_iter - n_done))
         if n_known + length + max_depth + 1 > len(ensemble.options):
             ensemble = _with_room(ensemble, min(2 * (n_known + length), max_iter) + max_depth + 1, rows)
         logs.append(run(ensemble, length, n_done, n_known))

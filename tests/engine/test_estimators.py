@@ -209,6 +209,32 @@ def test_results_do_not_depend_on_threads(m, d, families, monkeypatch):
         np.testing.assert_array_equal(model.decision_function(points), models[0].decision_function(points))
 
 
+@pytest.mark.parametrize("loss", ["logistic", "exponential"])
+@pytest.mark.parametrize(("m", "d"), [(40_000, 5), (2000, 200)])
+def test_results_do_not_depend_on_when_the_team_changes(m, d, loss, monkeypatch):
+    sizes, choices = [], itertools.cycle([(1, 3), (3, 1), (2, 5)])
+
+    def at_whim(pacer, *_):
+        sizes.append(pacer.workers)
+        pacer.workers, pacer._rounds = next(choices)
+
+    points, labels = naive.random_problem(0, m, d, missing=0.05)
+    alone = DeepBoostClassifier(lam=0, loss=loss, max_iter=20, n_jobs=1).fit(points, labels).trace_.to_frame()
+    monkeypatch.setattr(team, "_cores", lambda: 3)
+    monkeypatch.setattr(team.Pacer, "adapt", at_whim)
+    changing = DeepBoostClassifier(lam=0, loss=loss, max_iter=20).fit(points, labels).trace_.to_frame()
+    assert set(sizes) == {1, 2, 3}
+    pd.testing.assert_frame_equal(changing, alone, check_exact=True)
+
+
+def test_a_stalled_team_is_halved_and_tries_again_later():
+    pacer, sizes = team.Pacer(4), []
+    for lost, now in ((0.001, 0), (0.06, 1), (0.06, 1.1), (0.06, 1.2), (0, 9), (0, 9.1), (0, 9.2)):
+        pacer.adapt(0.1, lost, now)
+        sizes.append(pacer.workers)
+    assert sizes == [4, 2, 1, 1, 2, 4, 4]
+
+
 def test_concurrent_fits_are_safe():
     points, labels = naive.random_problem(0, 8000, 20)
 
