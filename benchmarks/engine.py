@@ -86,6 +86,7 @@ def adaboost(files):
     header("Data", "AdaBoost's rounds timed", *(f"Times faster, depth {depth}" for depth in DEPTHS))
     ratios = []
     for name, (X, y) in workloads(files):
+        X = np.nan_to_num(X)  # AdaBoost refuses missing values
         rounds = ROUNDS if X.size < 1e5 else 10 if X.size < 1e6 else 2
         for depth in DEPTHS:
             theirs = AdaBoostClassifier(DecisionTreeClassifier(max_depth=depth), n_estimators=rounds)

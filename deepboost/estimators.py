@@ -104,7 +104,7 @@ class BaseDeepBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         depth = int(min(self.max_depth, 2, n_features) if stumps else self.max_depth)
         prices = complexity(self.families, np.arange(largest_tree(depth, n_rows) + 1), m, n_features)
         rules = Rules(lam, beta, gamma, self.loss == "logistic", self.step == "line_search", float(self.tol), prices)
-        with claim_workers(self.n_jobs, useful_workers(n_rows, n_features)) as workers:
+        with claim_workers(self.n_jobs, useful_workers(n_rows, n_features, depth)) as workers:
             history = boost(data, rules, depth, stumps, int(self.max_iter), workers, on_progress)
 
         self.classes_, self.n_features_in_ = rows.classes, n_features

@@ -41,8 +41,9 @@ class History(NamedTuple):
     coordinates: Array
 
 
-def useful_workers(n_rows: int, n_features: int) -> int:
-    return min(n_rows * (n_features + 4) // _CELLS_PER_WORKER, max(n_rows // 2000, n_features // 32), 16)
+def useful_workers(n_rows: int, n_features: int, depth: int = 2) -> int:
+    cells = n_rows * (n_features + 4) * min(depth, 2) // 2  # a round of stumps is half the work
+    return min(cells // _CELLS_PER_WORKER, max(n_rows // 2000, n_features // 32), 16)
 
 
 def largest_tree(max_depth: int, n_rows: int) -> int:
