@@ -1,10 +1,9 @@
 """The `deepboost` command."""
 
 import argparse
+import gc
 import secrets
 from pathlib import Path
-
-from deepboost.explorer.server import is_loopback, serve
 
 
 def main() -> None:
@@ -16,6 +15,10 @@ def main() -> None:
     options = parser.parse_args()
     if options.port is not None and not 0 <= options.port <= 65535:
         parser.error("--port must be from 0 to 65535")
+
+    gc.disable()  # until the warm-up has imported the libraries: collecting meanwhile only delays the first picture
+    from deepboost.explorer.server import is_loopback, serve
+
     if options.file:
         _open(options.file, shared=not is_loopback(options.host))
     serve(options.host, options.port, not options.no_browser, holds_file=bool(options.file))

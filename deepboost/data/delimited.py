@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from itertools import islice
 
 import chardet
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -65,6 +64,8 @@ def _sniff_delimiter(data: bytes) -> str:
     unquoted = re.sub(r'"[^"]*"', "x", "".join(lines))
     unpadded = [re.sub(r" ?([,;\t|]) ?", r"\1", re.sub(" +", " ", line)) for line in unquoted.split("\n")]
     sample = "\n".join(line.strip(" ") for line in unpadded)
+    import clevercsv  # slow to import, and not needed until a file is read
+
     dialect = clevercsv.Detector().detect(re.sub(r"['~\\]", "x", sample), delimiters=_DELIMITERS)
     if dialect is None:
         raise TableError("It is unclear what separates the cells. Say so in a first line such as sep=;")

@@ -54,7 +54,7 @@ class Worker(NamedTuple):
     blocks: tuple[int, int]
     words: tuple[int, int]
     tiles: tuple[int, int]
-    groups: tuple[int, int]
+    groups: tuple[int, int]  # to scan, when the workers split the rows
     listed: Array
     nodes: Array
     pending: Ints
@@ -102,23 +102,27 @@ def _survey(search: Search, layout: Layout, me: Worker, weights: Array, parent: 
     n_places = len(histograms) - len(search.counts) + 1
     target = n_places + me.rank - 1 if search.by_rows and me.rank else place + side
     words = me.words if search.by_rows else (0, search.members.shape[1])
-    accumulate(layout, weights, search.members[place + side], words, me.tiles, me.listed, histograms[target])
-    if search.by_rows:
-        meet(search.barrier, me.rank)
-
     shared = is_pair and search.shared_question
     parts = histograms[n_places if search.by_rows else len(histograms) :]
-    for group in range(me.groups[0], me.groups[1]):
-        start, stop, at = starts[group], starts[group + 1], group * LANES
-        complete(layout, group, totals[side], parts, histograms[place + side])
-        if is_pair:
-            above = histograms[place - 2 + (parent > 0 and parent % 2 == 0)]
-            subtract(layout, group, above, histograms[place + side], histograms[place + 1 - side])
-        if shared:
-            scan_shared(histograms[place], histograms[place + 1], start, stop, totals, search.gains[0], at)
-        else:
-            for k in range(1 + is_pair):
-                scan(histograms[place + k], start, stop, totals[k], search.gains[k], at)
+    # A worker that owns its tiles scans each while it is still in the cache.
+    at_once = me.tiles[1] if search.by_rows else 1
+    for tile in range(me.tiles[0], me.tiles[1], at_once):
+        tiles, groups = (tile, tile + at_once), (layout.tile_groups[tile], layout.tile_groups[tile + 1])
+        accumulate(layout, weights, search.members[place + side], words, tiles, me.listed, histograms[target])
+        if search.by_rows:
+            meet(search.barrier, me.rank)
+            groups = me.groups
+        for group in range(groups[0], groups[1]):
+            start, stop, at = starts[group], starts[group + 1], group * LANES
+            complete(layout, group, totals[side], parts, histograms[place + side])
+            if is_pair:
+                above = histograms[place - 2 + (parent > 0 and parent % 2 == 0)]
+                subtract(layout, group, above, histograms[place + side], histograms[place + 1 - side])
+            if shared:
+                scan_shared(histograms[place], histograms[place + 1], start, stop, totals, search.gains[0], at)
+            else:
+                for k in range(1 + is_pair):
+                    scan(histograms[place + k], start, stop, totals[k], search.gains[k], at)
     meet(search.barrier, me.rank)
 
     gained = 0

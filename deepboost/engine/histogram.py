@@ -30,7 +30,7 @@ from deepboost.engine.team import run_together, share
 BATCH_WORDS = 64
 _SLOTS_PER_ROW = 32  # what a tile aims for
 _MOST_GROUPS_PER_TILE = 32
-_ROWS_AHEAD = 12
+_ROWS_AHEAD = 32
 LIST_LENGTH = BATCH_WORDS * WORD + _ROWS_AHEAD + LANES
 
 # Row b starts with the positions of byte b's set bits.
@@ -49,6 +49,13 @@ def count_groups(n_features: int) -> int:
     return -(-n_features // LANES)
 
 
+def aligned(length: int, dtype: type[np.integer]) -> Array:
+    """An empty array that starts on a cache line, so that a vector or a row's slots do not straddle two."""
+    spare = np.empty(length + 64, dtype)
+    skip = -spare.ctypes.data % 64 // spare.itemsize
+    return spare[skip : skip + length]
+
+
 def lay_out(bins: Bins, tile_multiple: int, workers: int) -> Layout:
     """Plan the histogram, with a number of tiles that `tile_multiple` divides, and list each row's slots."""
     n_features, n_rows = bins.codes.shape
@@ -63,7 +70,7 @@ def lay_out(bins: Bins, tile_multiple: int, workers: int) -> Layout:
     n_tiles = max(round(listed / _SLOTS_PER_ROW), -(-n_groups // _MOST_GROUPS_PER_TILE))
     n_tiles = min(-(-n_tiles // tile_multiple) * tile_multiple, n_groups)
     tile_groups = np.arange(n_tiles + 1) * n_groups // n_tiles
-    slots = np.empty(n_rows * n_groups * LANES, np.uint16 if bins.codes.itemsize == 1 else np.uint32)
+    slots = aligned(n_rows * n_groups * LANES, np.uint16 if bins.codes.itemsize == 1 else np.uint32)
     layout = Layout(group_starts, commonest, tile_groups, slots, np.zeros((n_tiles, n_rows), np.uint8))
     run_together(
         workers,

@@ -10,7 +10,7 @@ from deepboost.arrays import Array, Bits, Bools, Floats
 from deepboost.engine.binning import Bins, bin_features
 from deepboost.engine.forest import pack_bits
 from deepboost.engine.grower import NODE, Search, Worker
-from deepboost.engine.histogram import LIST_LENGTH, Layout, count_groups, lay_out
+from deepboost.engine.histogram import LIST_LENGTH, Layout, aligned, count_groups, lay_out
 from deepboost.engine.rounds import CANDIDATE, OPTION, ROUND, RUNNING, Ensemble, Log, Rules, run_rounds
 from deepboost.engine.simd import LANES, WORD
 from deepboost.engine.team import Pacer, new_barrier, share
@@ -87,13 +87,6 @@ def _new_rows(data: TrainingSet) -> Rows:
     )
 
 
-def _aligned(n_rows: int, length: int) -> Array:
-    """Histograms that start on a cache line, so that no vector straddles two."""
-    spare = np.empty(n_rows * length + 16, np.int32)
-    skip = -spare.ctypes.data % 64 // 4
-    return spare[skip : skip + n_rows * length].reshape(n_rows, length)
-
-
 def _new_search(data: TrainingSet, max_depth: int, stumps: bool, workers: int) -> Search:
     bins, size = data.bins, int(data.layout.group_starts[-1])
     members: Bits = np.empty((2 * max_depth + 2, bins.codes.shape[1] // WORD), np.uint64)
@@ -106,7 +99,7 @@ def _new_search(data: TrainingSet, max_depth: int, stumps: bool, workers: int) -
         min(max(4, _LOOK_AHEAD_CELLS // (bins.codes.size + size)), size),
         _splits_rows(bins, workers),
         members,
-        _aligned(2 * max_depth + workers - 1, size),
+        aligned((2 * max_depth + workers - 1) * size, np.int32).reshape(-1, size),
         np.empty((2, count_groups(len(bins.codes)) * LANES), np.int32),
         np.zeros((workers, 16), np.int64),
         new_barrier(workers),
@@ -116,11 +109,8 @@ def _new_search(data: TrainingSet, max_depth: int, stumps: bool, workers: int) -
 def _new_worker(rank: int, workers: int, rows: Rows, search: Search, layout: Layout, most_nodes: int) -> Worker:
     blocks = share(len(rows.sums), rank, workers)
     first_word, last_word = (min(block * rows.block // WORD, len(rows.labels)) for block in blocks)
-    if search.by_rows:
-        tiles, groups = (0, len(layout.fours)), share(len(layout.group_starts) - 1, rank, workers)
-    else:
-        tiles = share(len(layout.fours), rank, workers)
-        groups = (int(layout.tile_groups[tiles[0]]), int(layout.tile_groups[tiles[1]]))
+    tiles = (0, len(layout.fours)) if search.by_rows else share(len(layout.fours), rank, workers)
+    groups = share(len(layout.group_starts) - 1, rank, workers)
     scratch = (
         np.zeros(LIST_LENGTH, np.int32),
         np.zeros(most_nodes, NODE),

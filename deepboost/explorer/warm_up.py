@@ -19,13 +19,15 @@ def _work() -> None:
         from deepboost.explorer.scenes.rounds import rounds_scene
         from deepboost.explorer.settings import DEFAULTS
 
+        gc.freeze()  # the libraries' objects live for good: collections need not walk them
+        gc.enable()
         data = sources.split(sources.shipped_table(DEFAULTS), DEFAULTS)
         _progress = 0.25, "Compiling the engine. The first time, this takes about ten seconds…"
         run = runs.run_on(data, DEFAULTS)
         _progress = 0.85, "Compiling the last parts…"
         rounds_scene(run)
-        gc.freeze()  # the libraries' objects live for good: collections need not walk them
     finally:
+        gc.enable()
         _finished.set()
 
 
@@ -37,6 +39,20 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
 
 def wait_until_ready() -> None:
     slot = st.empty()
-    while not _finished.wait(0.25):
-        slot.progress(*_progress)
+    if not _finished.is_set():
+        with slot.container():
+            bar = st.empty()
+            _preload_widgets()
+        while not _finished.wait(0.25):
+            bar.progress(*_progress)
     slot.empty()
+
+
+def _preload_widgets() -> None:
+    """The browser fetches a widget's code when it first meets one. Unseen ones let it do that while it waits."""
+    with st.container(key="unseen_widgets"):
+        st.selectbox("List", [""])
+        st.slider("Slider")
+        st.number_input("Number")
+        st.button("Button")
+        st.components.v2.component("nothing", html="<p></p>")()

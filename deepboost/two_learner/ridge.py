@@ -1,14 +1,17 @@
 """The default h: ridge regression on standardised columns."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 from sklearn.utils import check_scalar
 
 from deepboost.arrays import Floats
 from deepboost.two_learner.regressor import Fitter, PreparedRegressor
+
+_LEAST_PENALTY = 1e-13  # as a share of the total variance: any less is lost in rounding
 
 
 class ScaledRidge(PreparedRegressor):
@@ -53,7 +56,7 @@ class _RidgeFitter:
         deviations = np.sqrt(weights @ (centred / ranges) ** 2 / weights.sum())
         self.scales = ranges * np.where(deviations > 0, deviations, 1.0)
         self.standardised = centred / self.scales
-        self.weights, self.penalty = weights, penalty
+        self.weights, self.penalty, self._scratch = weights, penalty, centred
 
     @cached_property
     def _projection(self) -> Floats:
@@ -69,7 +72,7 @@ class _RidgeFitter:
             slopes = self._projection @ (targets - mean_target)
         else:
             roots = np.sqrt(shares)[:, None]
-            design = self.standardised - centre
+            design = np.subtract(self.standardised, centre, out=self._scratch)
             design *= roots
             slopes = _ridge_solve(design, (targets - mean_target) * roots, self.penalty)
         coefficients = slopes / self.scales[:, None]
@@ -79,9 +82,9 @@ class _RidgeFitter:
 def _ridge_solve(design: Floats, targets: Floats | None, penalty: float) -> Floats:
     """(ZᵀZ + penalty·I)⁻¹Zᵀ times the targets (None: the identity), through the smaller Gram matrix."""
     n_rows, n_columns = design.shape
-    ridge = penalty * np.eye(min(n_rows, n_columns))
+    gram = design.T @ design if n_columns <= n_rows else design @ design.T
+    gram.flat[:: len(gram) + 1] += max(penalty, _LEAST_PENALTY * gram.trace())
+    solve = partial(cho_solve, cho_factor(gram.T, overwrite_a=True, check_finite=False), check_finite=False)
     if n_columns <= n_rows:
-        moments = design.T if targets is None else design.T @ targets
-        return np.asarray(np.linalg.solve(design.T @ design + ridge, moments))
-    duals = np.linalg.solve(design @ design.T + ridge, np.eye(n_rows) if targets is None else targets)
-    return np.asarray(design.T @ duals)
+        return np.asarray(solve(design.T if targets is None else design.T @ targets))
+    return np.asarray(design.T @ solve(np.eye(n_rows) if targets is None else targets))

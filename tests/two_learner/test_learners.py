@@ -68,6 +68,11 @@ def test_the_ridge_is_scikit_learns(shape, missing):
         assert_allclose(fit(y, given).predict(X), twin.predict(Z), atol=1e-10)
 
 
+def test_the_ridge_takes_duplicate_columns_with_next_to_no_penalty():
+    X = np.tile(problem(0, 0)[0], 3)
+    assert_allclose(ScaledRidge(1e-300).fit(X, X[:, 0]).predict(X), X[:, 0], atol=1e-6)
+
+
 @pytest.mark.parametrize("learner", [ShallowTree(0), ShallowTree(11), ScaledRidge(0), ScaledRidge(np.nan)])
 def test_bad_parameters_are_named(learner):
     with pytest.raises(ValueError, match=r"max_depth|penalty"):

@@ -76,13 +76,13 @@ def _components() -> tuple[Any, Any, Any]:
 
 def write_link(key: str) -> None:
     """Put the settings in the address bar."""
-    with st.container(key=f"address_{key}"):
+    with st.container(key=f"unseen_address_{key}"):
         _components()[1](key=f"link_{key}", data={"query": viewer().settings.to_query(), "time": time.time()})
 
 
 def follow_theme() -> None:
     """Run the page again when the theme changes, for charts whose colours Python picks."""
-    with st.container(key="address_theme"):
+    with st.container(key="unseen_theme"):
         _components()[2](key="theme", on_theme_change=lambda: None)
 
 
