@@ -12,10 +12,11 @@ HERE = Path(__file__).parent
 with serving() as (address, _), chromium() as browser:
     page = open_page(browser, address, 1280, 720)
     settle(page)
+    page.get_by_role("spinbutton", name="Seed").wait_for()
     frames = []
 
     def keep():
-        page.mouse.move(640, 20)
+        page.mouse.move(900, 20)
         frames.append(Image.open(io.BytesIO(page.screenshot())).convert("RGB"))
 
     for _ in range(13):
@@ -31,4 +32,5 @@ with serving() as (address, _), chromium() as browser:
 
     page = open_page(browser, f"{address}/margins?data=ocr49&lam=0.01&round=50&margin_to=0.3", color_scheme="dark")
     settle(page)
+    page.get_by_role("spinbutton", name="Seed").wait_for()
     page.screenshot(path=HERE / "margins.png")
