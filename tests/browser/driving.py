@@ -75,6 +75,13 @@ def settle(page):
           return isIdle || document.querySelector("[data-testid=stException]");
         }"""
     )
+    # A new player is laid out once more, a frame after its style and font arrive.
+    page.evaluate(
+        """async () => {
+          await document.fonts.ready;
+          for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+        }"""
+    )
     assert not page.get_by_test_id("stException").all_inner_texts()
     assert not page.errors
 

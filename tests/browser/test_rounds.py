@@ -47,10 +47,8 @@ def check_numbers(page, **changes):
 
 def test_it_plays_steps_and_scrubs_with_the_traces_numbers(visit):
     page = opened(visit)
-    assert (
-        page.evaluate("(main => main.scrollHeight - main.clientHeight)(document.querySelector('[data-testid=stMain]'))")
-        <= 1
-    )
+    main = page.get_by_test_id("stMain").element_handle()
+    page.wait_for_function("main => main.scrollHeight - main.clientHeight <= 1", arg=main, timeout=10_000)
     check_numbers(page)
     page.get_by_role("button", name="Play").click()
     played_to(page, 4)
