@@ -48,7 +48,9 @@ with st.container(horizontal=True):
             st.button(f"Unpin {number}", on_click=unpin, args=(pin,))
 
 # A place for each view, so that the last one is cleared at once and not when a study ends.
-places = {name: st.empty() for name in ("map", "gamma", "depth", "side", "paper")}
+# The player's is not cleared while it is in use: it would start afresh.
+names = ("map", "gamma", "depth", "side", "paper")
+places = {name: st.container() if name == view == "side" else st.empty() for name in names}
 with places[view].container():
     try:
         if view == "side":
