@@ -69,10 +69,10 @@ class _Date:
         if self.has_times:
             moment = np.datetime64(round(threshold * _SECONDS_A_DAY * 1000), "ms")
             return f"{self.column} ≤ {str(moment).replace('T', ' ').removesuffix('.000')}"
-        return f"{self.column} ≤ {np.datetime64(int(np.floor(threshold)), 'D')}"
+        return f"{self.column} ≤ {_day(threshold)}"
 
     def cell(self, features: Floats) -> str:
-        return f"{self.column} {np.datetime64(int(np.floor(features[0])), 'D')}"
+        return f"{self.column} {_day(features[0])}"
 
 
 @dataclass(frozen=True)
@@ -164,11 +164,19 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         coder = next(coder for coder in self.coders_ if coder.column == column)
         return coder.question(feature_index - self.source_columns_.index(column), threshold)
 
-    def describe(self, row: Floats) -> list[str]:
-        """An encoded row's cells in plain text, without the missing ones."""
+    def describe(self, row: Floats, most: int | None = None) -> list[str]:
+        """An encoded row's cells in plain text, without the missing ones: all, or the first `most`."""
         check_is_fitted(self)
-        parts = np.split(row, np.cumsum([len(coder.names) for coder in self.coders_])[:-1])
-        return [coder.cell(part) for coder, part in zip(self.coders_, parts, strict=True) if not np.isnan(part[0])]
+        cells: list[str] = []
+        start = 0
+        for coder in self.coders_:
+            if len(cells) == most:
+                break
+            stop = start + len(coder.names)
+            if not np.isnan(row[start]):
+                cells.append(coder.cell(row[start:stop]))
+            start = stop
+        return cells
 
     def unknown_categories(self, X: pd.DataFrame) -> dict[str, pd.Series]:
         """For each column that has any, the cells whose category has no feature."""
@@ -207,6 +215,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             more = f" and {len(absent) - 20:,} more" if len(absent) > 20 else ""
             raise TableError(f"The table lacks columns that the model needs: {', '.join(absent[:20])}{more}.")
         return [name for name in names.values() if name is not None]
+
+
+def _day(days: float) -> np.datetime64:
+    return np.datetime64(int(np.floor(days)), "D")
 
 
 def _as_frame(X: pd.DataFrame | Array) -> pd.DataFrame:

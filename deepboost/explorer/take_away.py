@@ -16,7 +16,6 @@ from deepboost.explorer.runs import run_on
 from deepboost.explorer.server import is_loopback
 from deepboost.explorer.settings import HIDEABLE, SPECS
 from deepboost.explorer.sources import dataset_of, table_of
-from deepboost.explorer.two_learners.fits import fits_of
 from deepboost.explorer.two_learners.task import task_of
 from deepboost.explorer.viewer import Problem, Viewer, viewer
 
@@ -69,6 +68,8 @@ def _trace_and_code(me: Viewer, model: Model) -> tuple[pd.DataFrame, str]:
     settings = me.settings
     if model == "deepboost":
         return run_on(dataset_of(me), settings).trace.to_frame(), snippet(table_of(me), settings)
+    from deepboost.explorer.two_learners.fits import fits_of  # here, so that other pages start without it
+
     table = table_of(me, settings.classes)
     fit = fits_of(task_of(table, settings), settings)[settings.order]
     return fit.model.trace_.to_frame(), two_learner_snippet(table, settings)

@@ -129,3 +129,4 @@ def test_an_encoded_row_reads_as_its_cells():
         ["day 2023-08-21", "kind is b"],
         ["size 2.5", "kind is another category"],
     ]
+    assert encoder.describe(rows[1], most=1) == ["size 2.5"]

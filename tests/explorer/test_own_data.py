@@ -167,6 +167,15 @@ def test_scoring_counts_unknown_categories_and_mistakes():
     assert not error_report(table_of(me), me.settings, bare, scored(run_of(me), bare))
 
 
+def test_scoring_judges_only_the_rows_on_a_side():
+    table = upload(pd.DataFrame({"x": [0, 1, 2, 3] * 20, "label": list("abcd") * 20}))
+    me = holding(table)
+    me.change(side_a=(0, 1), side_b=(2,))
+    second = upload(pd.DataFrame({"x": [0, 1, 2, 2, 3, 0], "label": list("aBcadz")}))
+    report = error_report(table_of(me), me.settings, second, scored(run_of(me), second))
+    assert report == "It errs on 25.0% of the 4 labelled rows."
+
+
 def test_a_model_that_ignores_a_rare_class_is_called_out():
     me = holding(upload(pd.DataFrame({"x": [0, 1] * 100, "label": ["rare"] * 10 + ["usual"] * 190})))
     sentence = unpack(first_look_view(me).scene)["sentence"]

@@ -8,6 +8,7 @@ import pandas as pd
 from deepboost.data.cells import name_key
 from deepboost.data.labels import class_labels, value_name
 from deepboost.data.limits import quoted
+from deepboost.data.splits import two_sides
 from deepboost.explorer.memory import remembered
 from deepboost.explorer.own_data.preview import counted
 from deepboost.explorer.own_data.upload import Upload
@@ -55,8 +56,8 @@ def error_report(table: Table, settings: Settings, upload: Upload, scores: Score
     columns = {name_key(name): name for name in upload.frame.columns}
     if (target := columns.get(name_key(str(table.labels.name)))) is None:
         return ""
-    pairs = pd.DataFrame({"label": table.labels, "side": table.binary_labels(settings)}).dropna().drop_duplicates()
-    sides = {name_key(label): side for label, side in pairs.itertuples(index=False)}
-    truth = class_labels(upload.frame[target]).map(lambda label: sides.get(name_key(label)), na_action="ignore")
+    labels, known = class_labels(upload.frame[target]), {name_key(name): name for name in table.classes}
+    as_known = {label: known.get(name_key(label)) for label in labels.dropna().unique()}
+    truth = two_sides(labels.map(as_known), *table.sides(settings))
     wrong = (scores.frame.iloc[:, 0] != truth)[truth.notna()]
     return f"It errs on {wrong.mean():.1%} of the {counted(len(wrong), 'labelled row')}." if len(wrong) else ""

@@ -123,9 +123,8 @@ def play(build: Callable[[Viewer], View], on_event: Callable[[Viewer, dict[str, 
 
 def _hidden(view: View, settings: Settings) -> list[str]:
     """What a presenter's link hides the control of. The class still sees its value."""
-    behind = {"data": ["data"], "model": ["max_depth"] if "lam" in view.controls else []}
-    in_sidebar = [name for part, names in behind.items() if part in settings.hide for name in names]
-    return [*in_sidebar, *(name for name in view.controls if name in settings.hide)]
+    hidden = {*settings.hide, "max_depth"} if "model" in settings.hide and "lam" in view.controls else settings.hide
+    return [name for name in ("data", "max_depth", *view.controls) if name in hidden]
 
 
 def _take_request() -> None:

@@ -75,7 +75,8 @@ def _hardest_panel(data: Dataset, predicted: Ints, margins: Floats) -> Panel:
         ]
     else:
         rows, which = np.unique(hardest, return_inverse=True)
-        cells = Pick([shortened(", ".join(data.encoder.describe(X[row])), 60) for row in rows], Each(which))
+        described = (", ".join(data.encoder.describe(X[row], most=20)) for row in rows)  # more would not fit
+        cells = Pick([shortened(words, 60) for words in described], Each(which))
         line = {"x": 0, "y": 1 - (places + 0.5) / _LISTED, "align": "left"}
         heading = text("{true}, read as {guess}: margin {margin}", **verdict)
         marks = [
