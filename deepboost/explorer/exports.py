@@ -34,7 +34,7 @@ new Player(document.querySelector("main")).receive(new Uint8Array(await unpacked
 
 def offline_page(view: View, settings: Settings, story: str = "") -> bytes:
     """`story` is a lesson's text, to go above the picture."""
-    caption = html.escape(settings.describe(["data", "seed", *view.controls]))
+    caption = html.escape(settings.describe(["data", "seed", *view.controls], view.all_live))
     data = base64.b64encode(gzip.compress(message(view.scene, settings, spotlight=view.spotlight), 3)).decode()
     return _PAGE.format(style=STYLE, script=SCRIPT, caption=caption, story=html.escape(story), data=data).encode()
 

@@ -83,7 +83,7 @@ LESSONS = [
         "Why can a tree that beats chance be left out?",
         [
             Step("rounds", "direction", {"data": "blobs", "noise": 0.5, "lam": 2.2, "round": 1},
-                 "Each black tick is how hard the loss pulls on a tree, and each grey band is that tree's price. The "
+                 "Each low tick is how hard the loss pulls on a tree, and each grey band is that tree's price. The "
                  "tree of depth 4 errs least, on 5%, yet its tick is inside its band: δF = 0. The stump errs on 12%, "
                  "but its tick is outside, so it wins."),
             Step("step_lab", "case0 case1 case2", {"error": 0.4, "alpha": 0.0, "toll": 0.3},

@@ -172,10 +172,10 @@ class Settings:
         """Only the settings that a fit depends on."""
         return self.only(*(name for name in MODEL_SETTINGS if name not in self._unused))
 
-    def describe(self, names: Iterable[str]) -> str:
-        """One line that gives those of these settings that the algorithm uses."""
+    def describe(self, names: Iterable[str], all_live: bool = False) -> str:
+        """One line that gives these settings; unless they are `all_live`, only those that the algorithm uses."""
         told = []
-        for name in dict.fromkeys(name for name in names if name not in self._unused):
+        for name in dict.fromkeys(name for name in names if all_live or name not in self._unused):
             spec, value = SPECS[name], getattr(self, name)
             shown = spec.options[value] if isinstance(spec, Choice) else spec.show(value)
             told.append(f"{spec.label.partition(',')[0]}: {shown}")

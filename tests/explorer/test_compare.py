@@ -12,6 +12,7 @@ from deepboost.explorer.compare.jobs import UNASKED_SECONDS, Job, plan
 from deepboost.explorer.compare.pins import MOST_PINS, read_pins, write_pins
 from deepboost.explorer.compare.studies import VALUES, grid_of, nested_job, protocol_job, sweep_job
 from deepboost.explorer.compare.verdict import verdict
+from deepboost.explorer.exports import offline_page
 from deepboost.explorer.scenes import side_by_side
 from deepboost.explorer.settings import SPECS, Settings
 from deepboost.explorer.sources import Table, plane_frame, shipped_table, split
@@ -145,3 +146,8 @@ def test_any_number_of_pins_fills_two_rows_even_with_empty_models(n_pins, has_te
     cells = sum(panel["span"] for panel in scene["panels"]) - any(panel["tab"] for panel in scene["panels"])
     assert cells == 2 * scene["columns"]
     assert any("Test" in panel["title"] for panel in scene["panels"]) == has_test
+
+
+def test_an_exported_side_by_side_names_every_setting_in_play():
+    me = Viewer(Settings(max_iter=3, gamma=0.15), [])
+    assert "λ: 0.2 · β: 0.001 · γ: 0.15" in offline_page(side_by_side.side_by_side_view(me), me.settings).decode()

@@ -128,5 +128,6 @@ def test_two_learners():
     assert fits(1)["first"].excesses[1] < newton.excesses[1] < newton.excesses[0]
     plane = next(newton.model.staged_planes(newton.data.X, newton.data.y))
     says(9, 2, f"by {plane.printed_quadratic().hessian[1, 1]:.0f},", f"by {plane.quadratic().hessian[1, 1]:.0f}.")
+    assert fits(3)["first"].excesses[1] < fits(3)["second"].excesses[1] / 5  # the exercise's premise
     g, h, both = (fits(3)[name].errors[20] for name in ("g", "h", "second"))
     says(9, 3, f"{g:.1%} and {h:.1%}. Together they err {both:.1%}")

@@ -112,7 +112,7 @@ def play(build: Callable[[Viewer], View], on_event: Callable[[Viewer, dict[str, 
         answers=exchange.answers,
         inspected=exchange.inspected,
         note=exchange.note,
-        fixed=me.settings.describe(_hidden(view, me.settings)),
+        fixed=me.settings.describe(_hidden(view, me.settings), view.all_live),
         seek=me.seeks,
         spotlight=view.spotlight,
     )
