@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from deepboost.data.reading import read_table as read_table
+    from deepboost.estimators import ArcGVClassifier as ArcGVClassifier
     from deepboost.estimators import DeepBoostClassifier as DeepBoostClassifier
     from deepboost.estimators import DeepBoostGammaClassifier as DeepBoostGammaClassifier
     from deepboost.theory.bound import margin_bound as margin_bound
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that the server can answer while scikit-learn and numba are still importing.
 _HOMES = {
+    "ArcGVClassifier": "estimators",
     "DeepBoostClassifier": "estimators",
     "DeepBoostGammaClassifier": "estimators",
     "TwoLearnerBoostClassifier": "two_learner.estimator",

@@ -1,4 +1,4 @@
-"""DeepBoost and DeepBoost-γ as scikit-learn classifiers."""
+"""DeepBoost, DeepBoost-γ and arc-gv as scikit-learn classifiers."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self
@@ -10,9 +10,10 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from deepboost.arrays import Array, Bools, Floats
 from deepboost.engine.forest import MAX_DEPTH, Forest
-from deepboost.engine.rounds import Rules
-from deepboost.engine.team import claim_workers
-from deepboost.engine.training import TrainingSet, boost, largest_tree, prepare, useful_workers
+from deepboost.engine.lowlevel.team import claim_workers
+from deepboost.engine.lowlevel.workspace import useful_workers
+from deepboost.engine.records import RULES, Rules
+from deepboost.engine.training import TrainingSet, boost, largest_tree, prepare
 from deepboost.inputs import check_choice, check_number, check_sample_weights, two_classes
 from deepboost.theory.losses import LOSSES, probabilities
 from deepboost.theory.margins import normalise
@@ -36,13 +37,20 @@ class BinnedRows(NamedTuple):
         return self.data.bins.codes.nbytes + self.data.bins.cuts.levels.nbytes + self.data.layout.slots.nbytes
 
 
+class Rule(NamedTuple):
+    name: str
+    lam: float = 0.0
+    beta: float = 0.0
+    gamma: float = 0.0
+
+
 def _is_plain(X: Any) -> bool:
     """Whether X needs no conversion. scikit-learn's checks would take longer than a small prediction does."""
     return type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOATS and X.size > 0
 
 
 class BaseDeepBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """What the two algorithms share: everything but the rule that picks a coordinate."""
+    """What the algorithms share: everything but the rule for a round's direction and step."""
 
     loss: str
     families: str
@@ -54,8 +62,8 @@ class BaseDeepBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     n_jobs: int | None
     n_features_in_: int
 
-    def _rule(self) -> tuple[float, float, float]:
-        """λ, β and γ, checked. γ is negative for DeepBoost."""
+    def _rule(self) -> Rule:
+        """The estimator's own parameters, checked."""
         raise NotImplementedError
 
     def _check_parameters(self) -> None:
@@ -98,23 +106,28 @@ class BaseDeepBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit_binned(self, rows: BinnedRows, on_progress: Callable[[int], object] | None = None) -> Self:
         """The second half of `fit`. `on_progress` is told the number of rounds done, now and then."""
         self._check_parameters()
-        data, (lam, beta, gamma), stumps = rows.data, self._rule(), self.families == "stumps"
+        data, (name, lam, beta, gamma), stumps = rows.data, self._rule(), self.families == "stumps"
         n_rows, n_features, weights = data.bins.n_rows, len(data.bins.codes), data.sample_weights
         m = float(n_rows if weights is None else max(n_rows, weights.sum()))
         depth = int(min(self.max_depth, 2, n_features) if stumps else self.max_depth)
         prices = complexity(self.families, np.arange(largest_tree(depth, n_rows) + 1), m, n_features)
-        rules = Rules(lam, beta, gamma, self.loss == "logistic", self.step == "line_search", float(self.tol), prices)
+        rules = Rules(RULES.index(name), lam, beta, gamma, self.step == "line_search", float(self.tol), prices)
         with claim_workers(self.n_jobs, useful_workers(n_rows, n_features, depth)) as workers:
-            history = boost(data, rules, depth, stumps, int(self.max_iter), workers, on_progress)
+            history = boost(
+                data, rules, self.loss == "logistic", depth, stumps, int(self.max_iter), workers, on_progress
+            )
 
         self.classes_, self.n_features_in_ = rows.classes, n_features
         self.trace_ = Trace(
             history,
+            name,
+            name if name == "arc_gv" else self.step,
             self.loss,
             self.families,
             depth,
             lam,
             beta,
+            gamma,
             m,
             data.bins.cuts,
             data.bins.codes,
@@ -243,10 +256,10 @@ class DeepBoostClassifier(BaseDeepBoost):
         self.lam, self.beta, self.loss, self.families, self.max_depth = lam, beta, loss, families, max_depth
         self.max_iter, self.tol, self.step, self.max_bins, self.n_jobs = max_iter, tol, step, max_bins, n_jobs
 
-    def _rule(self) -> tuple[float, float, float]:
+    def _rule(self) -> Rule:
         check_number("lam", self.lam, 0)
         check_number("beta", self.beta, 0)
-        return float(self.lam), float(self.beta), -1.0
+        return Rule("deepboost", float(self.lam), float(self.beta))
 
 
 class DeepBoostGammaClassifier(BaseDeepBoost):
@@ -276,6 +289,30 @@ class DeepBoostGammaClassifier(BaseDeepBoost):
         )
         self.tol, self.step, self.max_bins, self.n_jobs = tol, step, max_bins, n_jobs
 
-    def _rule(self) -> tuple[float, float, float]:
+    def _rule(self) -> Rule:
         check_number("gamma", self.gamma, 0, 0.5)
-        return 0.0, 0.0, float(self.gamma)
+        return Rule("gamma", gamma=float(self.gamma))
+
+
+class ArcGVClassifier(BaseDeepBoost):
+    """Breiman's arc-gv: AdaBoost with each step shortened by the least margin so far, so as to raise that margin.
+
+    The loss is exponential, and there is no penalty. Parameters and attributes are those of `DeepBoostClassifier`.
+    """
+
+    loss, step = "exponential", "closed_form"
+
+    def __init__(
+        self,
+        families: str = "trees",
+        max_depth: int = 4,
+        max_iter: int = 200,
+        tol: float = 1e-9,
+        max_bins: int | None = 255,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.families, self.max_depth, self.max_iter = families, max_depth, max_iter
+        self.tol, self.max_bins, self.n_jobs = tol, max_bins, n_jobs
+
+    def _rule(self) -> Rule:
+        return Rule("arc_gv")

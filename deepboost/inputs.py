@@ -18,6 +18,12 @@ def check_number(name: str, value: Any, low: float, high: float = math.inf, whol
         raise ValueError(f"{name} must be a {'whole' if whole else 'finite'} number {span}, not {value!r}.")
 
 
+def check_positive(name: str, value: Any, high: float = math.inf) -> None:
+    check_number(name, value, 0, high)
+    if value == 0:
+        raise ValueError(f"{name} must be above 0.")
+
+
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
     if not (isinstance(value, str) and value in choices):
         raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")

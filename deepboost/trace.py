@@ -13,14 +13,17 @@ import numpy as np
 import pandas as pd
 
 from deepboost.arrays import Array, Bits, Bools, Floats, Ints
-from deepboost.engine.codes import Cuts
 from deepboost.engine.descent import descent_gradients
 from deepboost.engine.forest import Forest, pack_bits, unpack_bits
-from deepboost.engine.rounds import STOP_REASONS
-from deepboost.engine.simd import WORD
+from deepboost.engine.line_search import logistic_line_search
+from deepboost.engine.lowlevel.codes import Cuts
+from deepboost.engine.lowlevel.logistic import logistic_losses_along
+from deepboost.engine.lowlevel.odds import loss_slope, odds_at, shift_for
+from deepboost.engine.lowlevel.simd import WORD
+from deepboost.engine.lowlevel.weights import padded_weights, weigh_mistakes
+from deepboost.engine.records import STOP_REASONS
 from deepboost.engine.step import CASES
-from deepboost.engine.training import History, padded_weights
-from deepboost.engine.weights import logistic_line_search, logistic_losses_along, weigh_mistakes
+from deepboost.engine.training import History
 from deepboost.theory.bound import Mixture
 from deepboost.theory.losses import row_weights, step_bound
 from deepboost.theory.prices import complexity
@@ -39,11 +42,14 @@ class Stretch(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Trace:
     history: History
+    rule: str  # "deepboost", "gamma" or "arc_gv"
+    step: str  # "closed_form", "line_search" or "arc_gv": where the recorded steps and their cases came from
     loss: str
     families: str
     max_depth: int
     lam: float
     beta: float
+    gamma: float  # 0 unless the rule is DeepBoost-γ's
     m: float  # the m in the prices
     cuts: Cuts
     codes: Array  # (features, padded rows): the binned training rows of positive weight
@@ -192,7 +198,7 @@ class Trace:
         unit = weights.sum() * math.log(2)
         # Once every margin is this large the logistic loss is the exponential, and J is F to the last digit.
         for t in np.flatnonzero(mean_weight > 1e-100):
-            odds[: margins.shape[1]] = np.exp(np.minimum(1 - margins[t], 300))
+            odds[: margins.shape[1]] = odds_at(margins[t], 0.0)
             logistic_losses_along(odds, weights, uniform, mistakes[t], np.append(steps[t], 0.0), losses)
             penalty = toll[t] * (np.abs(alpha[t] + steps[t]) - np.abs(alpha[t]))
             change[t] = (losses[:-1] - losses[-1]) / (unit * mean_weight[t]) + penalty
@@ -200,10 +206,10 @@ class Trace:
 
     def line_search(self, margins: Floats, mistakes: Bits, alpha: float, toll: float) -> float:
         """The step that minimises the logistic F along one hypothesis, from the state with these margins."""
-        weights, shift = self._sample_weights, min(1 - float(margins.min()), 0.0)
+        weights, shift = self._sample_weights, shift_for(margins.min(), logistic=True)
         odds = np.zeros(len(weights))
-        odds[: len(margins)] = np.exp(np.minimum(1 - margins - shift, 300))
-        total = float(weights @ (odds / (1 + odds * math.exp(shift))))
+        odds[: len(margins)] = odds_at(margins, shift)
+        total = float(weights @ loss_slope(odds, math.exp(shift), logistic=True))
         return logistic_line_search(odds, weights, mistakes, math.exp(shift), total, alpha, toll)[1]
 
     def margins(self, mistakes: Bits, round: int) -> Floats:

@@ -17,6 +17,7 @@ from deepboost.data.columns import holds_numbers
 from deepboost.data.labels import class_labels, value_name
 from deepboost.data.limits import TableError, check_shape, quoted
 from deepboost.data.values import convert_columns
+from deepboost.inputs import check_number
 
 _SECONDS_A_DAY = 86_400
 _EPOCH = np.datetime64(0, "us")
@@ -123,8 +124,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.max_categories = max_categories
 
     def fit(self, X: pd.DataFrame | Array, y: ArrayLike | None = None) -> Self:
-        if not isinstance(self.max_categories, int | np.integer) or self.max_categories < 1:
-            raise ValueError(f"max_categories must be a whole number from 1 up, not {self.max_categories!r}.")
+        check_number("max_categories", self.max_categories, 1, whole=True)
         frame = _as_frame(X)
         coders = [self._learn(name, frame[name]) for name in frame.columns]
         sources = [coder.column for coder in coders for _ in coder.names]

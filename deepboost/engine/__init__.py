@@ -1,1 +1,1 @@
-"""The numba engine: binning, tree search, the descent gradient, the step and the round loop."""
+"""One round as the paper has it. Start with `rounds.py`; what makes it fast is in `lowlevel/`."""

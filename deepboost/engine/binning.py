@@ -1,32 +1,14 @@
 """Choose where each feature can be cut, and turn the training rows into small integer codes."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from deepboost.arrays import Array, Floats, Ints
-from deepboost.engine.codes import Cuts, contiguous, index_edges
-from deepboost.engine.compiler import kernel
-from deepboost.engine.team import run_together, share
+from deepboost.engine.lowlevel.codes import FEATURE, Bins, contiguous, index_edges
+from deepboost.engine.lowlevel.compiler import kernel
+from deepboost.engine.lowlevel.team import run_together, share
 
 EDGE_SAMPLE_ROWS = 100_000  # more rows than this barely move 255 quantiles
 _CELLS_PER_BATCH = 1 << 17
-
-FEATURE = np.dtype(
-    [
-        ("n_bins", np.int64),
-        ("median_bin", np.int64),
-        ("commonest_bin", np.int64),
-        ("commonest_share", np.float64),
-    ]
-)
-
-
-class Bins(NamedTuple):
-    codes: Array  # (features, rows padded to whole words)
-    cuts: Cuts
-    features: Array  # of FEATURE; n_bins does not count the missing bin
-    n_rows: int
 
 
 def bin_features(X: Array, sample_weights: Floats | None, max_bins: int | None, workers: int) -> Bins:

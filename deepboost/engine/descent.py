@@ -1,7 +1,7 @@
 """The direction: eq. 11 of the paper, and which coordinate a round takes."""
 
 from deepboost.arrays import Array, Floats
-from deepboost.engine.compiler import inner, kernel
+from deepboost.engine.lowlevel.compiler import inner, kernel
 
 ROUNDING = 1e-13  # slopes this close, on the scale of 2ε − 1, are equal
 
@@ -32,30 +32,32 @@ def descent_gradients(loss_slopes: Floats, alphas: Floats, prices: Floats, out: 
 
 
 @inner
-def steepest(options: Array, family: int) -> int:
-    """The option of largest |δF| in one family, or in all if `family` is 0; −1 if none descends.
+def steepest(options: Array) -> int:
+    """DeepBoost's rule: the option of largest |δF|; −1 if none descends."""
+    return _steepest_among(options, 1, options[-1]["family"])
 
-    Ties go to the cheaper hypothesis, then to the earlier one.
-    """
+
+@inner
+def simplest_with_edge(options: Array, gamma: float) -> int:
+    """DeepBoost-γ's rule: the best of the first family whose edge is above γ, or else the best of all."""
+    for family in range(1, options[-1]["family"] + 1):
+        best = _steepest_among(options, family, family)
+        if best >= 0 and abs(0.5 - options[best]["error"]) > gamma + ROUNDING:
+            return best
+    return steepest(options)
+
+
+@inner
+def _steepest_among(options: Array, first_family: int, last_family: int) -> int:
+    """Ties go to the cheaper hypothesis, then to the earlier one. The last option is of the deepest family."""
     top = 0.0
     for option in options:
-        if family == 0 or family == option["family"]:
+        if first_family <= option["family"] <= last_family:
             top = max(top, option["steepness"])
     best = -1
     for j in range(len(options)):
         option = options[j]
-        tied = (family == 0 or family == option["family"]) and option["steepness"] > max(top - ROUNDING, ROUNDING)
+        tied = first_family <= option["family"] <= last_family and option["steepness"] > max(top - ROUNDING, ROUNDING)
         if tied and (best < 0 or option["complexity"] < options[best]["complexity"]):
             best = j
     return best
-
-
-@inner
-def climb(options: Array, gamma: float, n_families: int) -> int:
-    """DeepBoost-γ: the best of the first family whose edge is above γ, or else the best of all."""
-    for rung in range(1, n_families + 2):
-        family = rung % (n_families + 1)
-        best = steepest(options, family)
-        if family == 0 or (best >= 0 and abs(0.5 - options[best]["error"]) > gamma + ROUNDING):
-            return best
-    return -1

@@ -2,7 +2,7 @@
 
 import math
 
-from deepboost.engine.compiler import kernel
+from deepboost.engine.lowlevel.compiler import kernel
 
 CASES = ("zero", "positive", "negative")
 ZERO, POSITIVE, NEGATIVE = range(3)
@@ -46,3 +46,14 @@ def closed_form_step(error: float, alpha: float, toll: float) -> tuple[int, floa
         # The root of εx² − cx − (1 − ε) is one over P's root for −h, whose error is 1 − ε.
         return case, -log_root(1 - error, toll)
     return case, -alpha
+
+
+@kernel
+def arc_gv_step(error: float, alpha: float, least_margin: float) -> tuple[int, float]:
+    """Breiman's step, atanh(1 − 2ε) − atanh(max(ρ, 0)) kept within [0, 1], and the side of 0 on which it leaves α.
+
+    A hypothesis with ε > ½ stands for its negation, so it moves the other way.
+    """
+    length = min(max(abs(log_root(error, 0.0)) - math.atanh(min(max(least_margin, 0.0), 1.0)), 0.0), 1.0)
+    step = length if error < 0.5 else -length
+    return step_case(alpha + step, 0.0), step

@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
 from tqdm import tqdm
 
-from deepboost.engine.team import claim_workers
+from deepboost.engine.lowlevel.team import claim_workers
 from deepboost.estimators import BaseDeepBoost
 from deepboost.study.folds import Fold, Scores, score
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from deepboost.arrays import Floats
+from deepboost.engine.lowlevel.odds import loss_slope, odds_at, shift_for
 
 LOSSES = ("logistic", "exponential")
 _ROWS_AT_ONCE = 8192
@@ -17,14 +18,9 @@ def starting_objective(loss: str) -> float:
 
 def row_weights(loss: str, margins: Floats, sample_weights: Floats) -> Floats:
     """D(i) = Φ′(1 − y f(x_i)) / S along the last axis, however small S is."""
-    u = 1 - margins
-    top = u.max(axis=-1, keepdims=True)
-    if loss == "exponential":
-        slopes = np.exp(u - top)
-    else:
-        shift = np.minimum(top, 0)
-        odds = np.exp(np.minimum(u - shift, 300))
-        slopes = odds / (1 + odds * np.exp(shift))
+    logistic = loss == "logistic"
+    shift = shift_for(margins.min(axis=-1, keepdims=True), logistic)
+    slopes = loss_slope(odds_at(margins, shift), np.exp(shift), logistic)
     slopes *= sample_weights
     return np.asarray(slopes / slopes.sum(axis=-1, keepdims=True))
 

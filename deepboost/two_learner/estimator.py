@@ -1,8 +1,7 @@
 """Two-learner boosting as a scikit-learn classifier."""
 
 from collections.abc import Iterator
-from numbers import Integral, Real
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -17,11 +16,11 @@ from sklearn.utils import (
     column_or_1d,
     get_tags,
 )
-from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from deepboost.arrays import Array, Floats, Ints
+from deepboost.inputs import check_choice, check_number, check_positive
 from deepboost.two_learner.blas import one_blas_thread
 from deepboost.two_learner.boosting import Order, advance, boost
 from deepboost.two_learner.codewords import margins_of, simplex_codewords
@@ -68,15 +67,6 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
     stop_reason_ : "max_iter", "converged" (no step lowers R) or "separated" (R has reached its floor)
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "views": [tuple, list, None],
-        "learners": [tuple, list, None],
-        "order": [StrOptions({"first", "second"})],
-        "max_iter": [Interval(Integral, 1, None, closed="left")],
-        "learning_rate": [Interval(Real, 0, 1, closed="right")],
-        "random_state": ["random_state"],
-    }
-
     def __init__(
         self,
         views: Any = None,
@@ -96,7 +86,9 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
     @one_blas_thread()
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Boost from f = 0. Sample weights count as repeats."""
-        self._validate_params()
+        check_choice("order", self.order, ("first", "second"))
+        check_number("max_iter", self.max_iter, 1, whole=True)
+        check_positive("learning_rate", self.learning_rate, 1)
         self.learners_ = resolve_learners(self.learners)
         table = self._table(X, reset=True)
         targets = column_or_1d(y, warn=True)

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
-from numbers import Real
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from sklearn.utils import check_scalar
 
 from deepboost.arrays import Floats
+from deepboost.inputs import check_positive
 from deepboost.two_learner.regressor import Fitter, PreparedRegressor
 
 _LEAST_PENALTY = 1e-13  # as a share of the total variance: any less is lost in rounding
@@ -25,9 +24,7 @@ class ScaledRidge(PreparedRegressor):
         self.penalty = penalty
 
     def prepare(self, X: Floats, weights: Floats) -> Fitter:
-        check_scalar(self.penalty, "penalty", Real)
-        if not 0 < self.penalty < np.inf:
-            raise ValueError(f"penalty must be positive and finite, not {self.penalty}.")
+        check_positive("penalty", self.penalty)
         return _RidgeFitter(X, weights, self.penalty)
 
 

@@ -1,15 +1,14 @@
 """The default g: a shallow least-squares tree, grown on columns that are binned once for all rounds."""
 
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
-from sklearn.utils import check_scalar
 
 from deepboost.arrays import Array, Bools, Floats, Ints
 from deepboost.engine.binning import bin_features
-from deepboost.engine.compiler import inner, kernel
-from deepboost.engine.simd import LANES, floats, lane_sum, load, store
+from deepboost.engine.lowlevel.compiler import inner, kernel
+from deepboost.engine.lowlevel.simd import LANES, floats, lane_sum, load, store
+from deepboost.inputs import check_number
 from deepboost.two_learner.regressor import Fitter, PreparedRegressor
 
 MAX_DEPTH = 10  # a tree is stored complete, with 2^depth leaves
@@ -25,7 +24,7 @@ class ShallowTree(PreparedRegressor):
         self.max_depth = max_depth
 
     def prepare(self, X: Floats, weights: Floats) -> Fitter:
-        check_scalar(self.max_depth, "max_depth", Integral, min_val=1, max_val=MAX_DEPTH)
+        check_number("max_depth", self.max_depth, 1, MAX_DEPTH, whole=True)
         return _TreeFitter(X, weights, self.max_depth)
 
 

@@ -60,6 +60,19 @@ def candidates(X, y, weights, max_depth, stumps=False):
     return found
 
 
+def arc_gv(X, y, start, rounds):
+    """f on the rows, and each step's length, for arc-gv over every stump, the constant and their negations."""
+    stumps = np.unique([np.where(left, 1, -1) * (1 if left[0] else -1) for _, left in questions(X)], axis=0)
+    alphas, lengths = np.zeros(len(stumps)), []
+    for _ in range(rounds):
+        margins = y * (alphas @ stumps)
+        edges = stumps @ (y * start * np.exp(-margins)) / (start @ np.exp(-margins))
+        best, rho = np.argmax(np.abs(edges)), margins.min() / np.abs(alphas).sum() if alphas.any() else 0
+        lengths.append(np.clip(np.arctanh(abs(edges[best])) - np.arctanh(max(rho, 0)), 0, 1))
+        alphas[best] += np.sign(edges[best]) * lengths[-1]
+    return alphas @ stumps, np.array(lengths)
+
+
 def walk(forest, X):
     """(trees, rows) of ±1, one row and one node at a time."""
     votes = np.zeros((len(forest.trees), len(X)))

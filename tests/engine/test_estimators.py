@@ -17,15 +17,17 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from deepboost import DeepBoostClassifier, DeepBoostGammaClassifier
+from deepboost import ArcGVClassifier, DeepBoostClassifier, DeepBoostGammaClassifier
 from deepboost.data.generators import generate
-from deepboost.engine import team
+from deepboost.engine.lowlevel import team
 from tests.engine import naive
 
 X, y = generate("moons", 200, 0.25)
 
 
-@parametrize_with_checks([DeepBoostClassifier(), DeepBoostGammaClassifier(), DeepBoostClassifier(families="stumps")])
+@parametrize_with_checks(
+    [DeepBoostClassifier(), DeepBoostGammaClassifier(), DeepBoostClassifier(families="stumps"), ArcGVClassifier()]
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy.optimize import minimize_scalar
 
-from deepboost import DeepBoostClassifier, DeepBoostGammaClassifier
+from deepboost import ArcGVClassifier, DeepBoostClassifier, DeepBoostGammaClassifier
 from deepboost.data.samples import load_sample
 from deepboost.engine.binning import bin_features
 from deepboost.engine.step import CASES, closed_form_step
@@ -77,6 +77,8 @@ def test_line_search_minimises_f_itself(seed):
             options={"xatol": 1e-10},
         )
         assert record["step"] == pytest.approx(best.x, abs=1e-5)
+        assert CASES[record["step_case"]] == {0: "zero", 1: "positive", -1: "negative"}[np.sign(record["alpha"])]
+    assert (trace.rule, trace.step) == ("deepboost", "line_search")
 
 
 @pytest.mark.parametrize("step", ["closed_form", "line_search"])
@@ -157,6 +159,26 @@ def test_gamma_takes_the_first_family_with_the_edge(gamma):
         wanted = edges[edges > gamma + 1e-12].iloc[0] if (edges > gamma + 1e-12).any() else edges.max()
         assert abs(0.5 - record["error"]) == pytest.approx(wanted, abs=1e-12)
         assert record["step"] == pytest.approx(0.5 * np.log((1 - record["error"]) / record["error"]))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_arc_gv_matches_a_naive_twin(seed):
+    rng = np.random.default_rng(seed)
+    X, start = rng.normal(size=(40, 5)), rng.uniform(1, 2, 40)
+    y = np.where(X[:, 0] + 0.4 * X[:, 1] > 0, 1, -1)
+    model = ArcGVClassifier(max_depth=1, max_iter=80).fit(X, y, start)
+    f, lengths = naive.arc_gv(X, y, start, 80)
+    steps = model.trace_.steps
+    np.testing.assert_allclose(model.decision_function(X), f, atol=1e-8)
+    np.testing.assert_allclose(np.abs(steps["step"]), lengths, atol=1e-9)
+    assert lengths[-1] < np.arctanh(abs(1 - 2 * steps["error"][-1])) - 0.05, "the least margin never shortened a step"
+    assert model.trace_.rule == "arc_gv"
+
+
+def test_arc_gv_steps_no_further_than_one():
+    X = np.arange(20.0)[:, None]
+    model = ArcGVClassifier().fit(X, X[:, 0] > 7)
+    assert (model.alphas_.tolist(), model.stop_reason_) == ([1], "perfect_fit")
 
 
 def final_objective(case, **parameters):

@@ -7,7 +7,7 @@ from distributed import Client, LocalCluster
 
 from deepboost import DeepBoostClassifier
 from deepboost.data.generators import generate
-from deepboost.engine import team
+from deepboost.engine.lowlevel import team
 from deepboost.study import Grid, run_protocol, stream_nested_sweep, stream_protocol, stream_sweep, sweep
 
 X, y = generate("moons", 200, 0.3)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from deepboost.arrays import Array, Bits, Ints
-from deepboost.engine.binning import Bins
-from deepboost.engine.compiler import inner, kernel
-from deepboost.engine.simd import (
+from deepboost.engine.lowlevel.codes import Bins
+from deepboost.engine.lowlevel.compiler import inner, kernel
+from deepboost.engine.lowlevel.simd import (
     BITS,
     LANES,
     WORD,
@@ -25,7 +25,7 @@ from deepboost.engine.simd import (
     prefetch,
     store,
 )
-from deepboost.engine.team import run_together, share
+from deepboost.engine.lowlevel.team import run_together, share
 
 BATCH_WORDS = 64
 _SLOTS_PER_ROW = 32  # what a tile aims for
@@ -110,7 +110,7 @@ def _list_slots(codes: Array, layout: Layout, first_word: int, last_word: int, e
 
 
 @inner
-def accumulate(
+def fill_histogram(
     layout: Layout,
     weights: Array,
     members: Bits,
@@ -149,7 +149,7 @@ def accumulate(
 
 
 @inner
-def complete(layout: Layout, group: int, total: int, parts: Array, out: Array) -> None:
+def complete_histogram(layout: Layout, group: int, total: int, parts: Array, out: Array) -> None:
     """Add other workers' `parts` to one group of `out`, and give its commonest bins what remains of `total`."""
     start, stop = layout.group_starts[group], layout.group_starts[group + 1]
     for part in range(len(parts)):
@@ -163,6 +163,6 @@ def complete(layout: Layout, group: int, total: int, parts: Array, out: Array) -
 
 
 @inner
-def subtract(layout: Layout, group: int, parent: Array, child: Array, sibling: Array) -> None:
+def subtract_histogram(layout: Layout, group: int, parent: Array, child: Array, sibling: Array) -> None:
     for at in range(layout.group_starts[group], layout.group_starts[group + 1], LANES):
         store(sibling, at, load(parent, at) - load(child, at))

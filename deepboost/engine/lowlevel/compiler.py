@@ -10,11 +10,12 @@ from typing import Any, TypeVar, cast
 from zlib import crc32
 
 from numba import njit, types
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_SOURCE_DIGEST = crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+_SOURCE_DIGEST = crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))))
 
 
 def _compiled(function: Function, **options: bool) -> Function:
@@ -38,3 +39,8 @@ def kernel(function: Function) -> Function:
 def inner(function: Function) -> Function:
     """Compile for other kernels only: without a Python entry point, compiling is much quicker."""
     return _compiled(function, no_cpython_wrapper=True)
+
+
+def formula(function: Function) -> Function:
+    """Leave a function as it is for NumPy's arrays, and let kernels call it on numbers and vectors."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))

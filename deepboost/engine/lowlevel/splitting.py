@@ -5,8 +5,8 @@ The split's *gain*, |L| + |T − L| − |T|, is twice the weighted error that it
 """
 
 from deepboost.arrays import Array, Ints
-from deepboost.engine.compiler import inner
-from deepboost.engine.simd import LANES, ints, larger, load, smaller, store
+from deepboost.engine.lowlevel.compiler import inner
+from deepboost.engine.lowlevel.simd import LANES, ints, larger, load, smaller, store
 
 # Gains this close are tied, and a gain this small is none: it is what rounding the weights can cause.
 SLACK = 64

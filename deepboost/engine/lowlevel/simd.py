@@ -36,7 +36,7 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), LANES))
 
 
-_INTS = Vector(types.int32)
+_INTS, _FLOATS = Vector(types.int32), Vector(types.float64)
 
 
 class Emitter:
@@ -94,7 +94,7 @@ def store(e: Emitter, array: Any, position: Any, vector: Any) -> None:
     e.ir.store(vector, e.ir.bitcast(e.pointer(0, array, position), vector.type.as_pointer()), align=1)
 
 
-@instruction(lambda array, _, __: Vector(types.float64)(array, types.int64, types.int64))
+@instruction(lambda array, _, __: _FLOATS(array, types.int64, types.int64))
 def load_spaced(e: Emitter, array: Any, position: Any, stride: Any) -> Any:
     """Eight floats, `stride` apart, as float64."""
     vector = ir.VectorType(ir.DoubleType(), LANES)(None)
@@ -104,7 +104,7 @@ def load_spaced(e: Emitter, array: Any, position: Any, stride: Any) -> Any:
     return vector
 
 
-@instruction(lambda _: Vector(types.float64)(types.float64))
+@instruction(lambda _: _FLOATS(types.float64))
 def floats(e: Emitter, value: Any) -> Any:
     return e.repeat(value)
 
@@ -197,15 +197,21 @@ def count_ones(e: Emitter, word: Any) -> Any:
 
 
 def _define_operator(python_operator: Any, on_floats: str, on_ints: str) -> None:
+    """Between two vectors of a type, or a vector of floats and one float, which stands in every lane."""
+
     def result_type(a: Any, b: Any) -> Any:
+        if {a, b} == {_FLOATS, types.float64}:
+            return _FLOATS
         return a if isinstance(a, Vector) and a == b else None
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        is_float = isinstance(signature.return_type.dtype, types.Float)
-        return getattr(builder, on_floats if is_float else on_ints)(*arguments)
+        repeat = Emitter(context, builder, signature).repeat
+        vectors = [value if isinstance(value.type, ir.VectorType) else repeat(value) for value in arguments]
+        return getattr(builder, on_floats if signature.return_type == _FLOATS else on_ints)(*vectors)
 
     type_callable(python_operator)(lambda _: result_type)
-    lower_builtin(python_operator, Vector, Vector)(generate)
+    for operands in ((Vector, Vector), (Vector, types.Float), (types.Float, Vector)):
+        lower_builtin(python_operator, *operands)(generate)
 
 
 _define_operator(operator.add, "fadd", "add")

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from deepboost.arrays import Array, Floats, Ints
-from deepboost.engine.compiler import kernel
-from deepboost.engine.simd import (
+from deepboost.engine.lowlevel.compiler import kernel
+from deepboost.engine.lowlevel.simd import (
     LANES,
     WORD,
     count_ones,
@@ -28,7 +28,7 @@ _LARGEST = float(np.finfo(np.float64).max)
 class Cuts(NamedTuple):
     """Code c holds the values in (edges[c − 2], edges[c − 1]].
 
-    Above the edges stands every eighth of them, and so on up: a search compares eight at a time, with no branch.
+    The levels are an 8-ary search tree over the bin edges: a search compares eight at a time, with no branch.
     """
 
     levels: Floats  # (features, 8 + 64 + …): the coarsest level first, the edges last, all padded with infinity
@@ -49,6 +49,23 @@ class Cuts(NamedTuple):
         flat, strides = read_only(X.ravel(order="K")), (X.strides[0] // X.itemsize, X.strides[1] // X.itemsize)
         if not _assign(flat, strides, start, stop, read_only(self.levels), read_only(self.n_bins), codes, offset):
             raise ValueError("Input X contains infinity. Use NaN for a missing value.")
+
+
+FEATURE = np.dtype(
+    [
+        ("n_bins", np.int64),
+        ("median_bin", np.int64),
+        ("commonest_bin", np.int64),
+        ("commonest_share", np.float64),
+    ]
+)
+
+
+class Bins(NamedTuple):
+    codes: Array  # (features, rows padded to whole words)
+    cuts: Cuts
+    features: Array  # of FEATURE; n_bins does not count the missing bin
+    n_rows: int
 
 
 def index_edges(edges: Floats, n_bins: Ints) -> Cuts:

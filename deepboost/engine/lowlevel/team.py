@@ -1,17 +1,17 @@
-"""Threads that run one kernel side by side, each on its share of the work, and meet at barriers.
+"""Threads that run one kernel side by side, each on its share of the work, and wait for each other at barriers.
 
 numba's own `parallel=True` aborts when two callers enter it at once, and costs more than a small tree does.
 """
 
 import ctypes
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar, cast
+from threading import BrokenBarrierError, Lock
+from typing import Any, NamedTuple, TypeVar, cast
 
 import joblib
 import numba
@@ -19,9 +19,9 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import types
 
-from deepboost.arrays import Ints
-from deepboost.engine.compiler import inner
-from deepboost.engine.simd import Emitter, instruction
+from deepboost.arrays import Array, Ints
+from deepboost.engine.lowlevel.compiler import inner
+from deepboost.engine.lowlevel.simd import Emitter, instruction
 
 Result = TypeVar("Result")
 
@@ -30,6 +30,7 @@ _FIRST_ROUNDS = 4
 _STALL_SECONDS = 0.004
 _SECONDS_BETWEEN_CHOICES = 0.03
 _COUNTERS_APART = 16  # each worker's counter has a cache line to itself
+_BROKEN = 1  # where a barrier keeps the flag that tells its workers to give up
 
 if sys.platform == "win32":
     _system_yield = ctypes.windll.kernel32.SwitchToThread
@@ -37,8 +38,23 @@ else:
     _system_yield = ctypes.CDLL(None).sched_yield
 binding.add_symbol("deepboost_yield", ctypes.cast(_system_yield, ctypes.c_void_p).value)
 
-_busy_lock = threading.Lock()
+_busy_lock = Lock()
 _busy_cores = 0
+
+
+class Worker(NamedTuple):
+    """One thread of a team: its shares of the work, each a start and a stop, and its scratch space."""
+
+    rank: int
+    leads: bool
+    barrier: Ints  # the whole team's
+    blocks: tuple[int, int]
+    words: tuple[int, int]
+    tiles: tuple[int, int]
+    groups: tuple[int, int]  # to scan, when the workers split the rows
+    listed_rows: Array
+    nodes: Array  # its own copy of the round's tree
+    pending: Ints  # nodes that wait to be split
 
 
 @cache
@@ -62,14 +78,21 @@ def claim_workers(n_jobs: int | None, useful: int) -> Iterator[int]:
             _busy_cores -= workers
 
 
-def run_together(workers: int, task: Callable[[int], Result]) -> list[Result]:
-    """Call task(0), task(1), … at the same time."""
+def run_together(workers: int, task: Callable[[int], Result], barrier: Ints | None = None) -> list[Result]:
+    """Call task(0), task(1), … at the same time. If one fails or never starts, the tasks' `barrier` is broken."""
     if workers == 1:
         return [task(0)]
-    # The caller only waits: if Ctrl-C took a worker away, the others would wait for it for ever.
+    # The caller only waits, so Ctrl-C, which goes to the main thread, always finds it ready to break the barrier.
     with ThreadPoolExecutor(workers) as pool:
-        started = [pool.submit(task, worker) for worker in range(workers)]
-        return [future.result() for future in started]
+        try:
+            started = [pool.submit(task, worker) for worker in range(workers)]
+            for future in as_completed(started):
+                future.result()
+        except BaseException:
+            if barrier is not None:
+                barrier[0, _BROKEN] = True
+            raise
+    return [future.result() for future in started]
 
 
 class Pacer:
@@ -86,7 +109,7 @@ class Pacer:
     def rounds(self, most: int) -> int:
         return most if self.most_workers == 1 else min(self._rounds, most)
 
-    def run(self, task: Callable[[int], Result]) -> Result:
+    def run(self, task: Callable[[int], Result], barrier: Ints) -> Result:
         """Run the team, and return its leader's result."""
 
         def timed(worker: int) -> tuple[Result, float, float]:
@@ -95,7 +118,7 @@ class Pacer:
             taken = time.perf_counter() - began
             return result, taken, taken - (time.thread_time() - used)
 
-        results, taken, lost = zip(*run_together(self.workers, timed), strict=True)
+        results, taken, lost = zip(*run_together(self.workers, timed, barrier), strict=True)
         self.adapt(max(taken), max(lost), time.perf_counter())
         return cast(Result, results[0])
 
@@ -134,13 +157,16 @@ def _yield_core(e: Emitter) -> None:
 
 
 @inner
-def meet(barrier: Ints, worker: int) -> None:
-    """Wait until every worker has come this far."""
-    visit = barrier[worker, 0] + 1
-    _release(barrier, worker * _COUNTERS_APART, visit)
+def wait_at_barrier(me: Worker) -> None:
+    """Wait until every worker has come this far. Raise if one of them never will."""
+    barrier = me.barrier
+    visit = barrier[me.rank, 0] + 1
+    _release(barrier, me.rank * _COUNTERS_APART, visit)
     for other in range(len(barrier)):
         spins = 0
         while _acquire(barrier, other * _COUNTERS_APART) < visit:
             spins += 1
             if spins > _SPINS_BEFORE_YIELD:
+                if _acquire(barrier, _BROKEN):
+                    raise BrokenBarrierError
                 _yield_core()

@@ -2,7 +2,7 @@
 
 Every worker walks the same tree in its own copy, and does its share of the rows or of the features.
 A node's rows are a bit set. The walk is depth first, so one pair of siblings is alive at each depth, and
-*place* 2·depth + side holds that node's bit set and histogram.
+*slot* 2·depth + side holds that node's bit set and histogram.
 """
 
 from typing import NamedTuple
@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from deepboost.arrays import Array, Bits, Ints
-from deepboost.engine.compiler import inner
-from deepboost.engine.histogram import Layout, accumulate, complete, subtract
-from deepboost.engine.simd import LANES, WORD, between, count_ones
-from deepboost.engine.splitting import SLACK, best_bin, best_feature, left_total, scan, scan_shared
-from deepboost.engine.team import meet
+from deepboost.engine.lowlevel.compiler import inner
+from deepboost.engine.lowlevel.histogram import Layout, complete_histogram, fill_histogram, subtract_histogram
+from deepboost.engine.lowlevel.simd import LANES, WORD, between, count_ones
+from deepboost.engine.lowlevel.splitting import SLACK, best_bin, best_feature, left_total, scan, scan_shared
+from deepboost.engine.lowlevel.team import Worker, wait_at_barrier
+from deepboost.engine.lowlevel.weights import Rows
 
 NODE = np.dtype(
     [
@@ -40,33 +41,38 @@ class Search(NamedTuple):
     shared_question: bool  # H2 stumps
     look_ahead_cuts: int  # how many first questions a look-ahead may try
     by_rows: bool  # workers split a histogram's rows, or else its features
-    members: Bits  # (places, words)
-    histograms: Array  # (places + workers − 1, size): the last are other workers' parts
+    members: Bits  # (slots, words)
+    histograms: Array  # (slots + workers − 1, size): the last are other workers' parts
     gains: Array  # (2, groups · 8)
     counts: Ints  # (workers, 16): left rows less right rows
-    barrier: Ints
-
-
-class Worker(NamedTuple):
-    """One worker's shares, each a start and a stop, and its scratch space."""
-
-    rank: int
-    blocks: tuple[int, int]
-    words: tuple[int, int]
-    tiles: tuple[int, int]
-    groups: tuple[int, int]  # to scan, when the workers split the rows
-    listed: Array
-    nodes: Array
-    pending: Ints
 
 
 @inner
-def _divide(search: Search, me: Worker, index: int, first_child: int, starts: Ints, flips: Bits) -> None:
+def grow_candidates(search: Search, layout: Layout, me: Worker, rows: Rows, total: int, mistakes: Bits) -> int:
+    """Grow a tree in `me.nodes` and return its size. mistakes[k] marks the rows it gets wrong, cut off at depth k."""
+    size = _grow(search, layout, me, rows.search_weights, total, mistakes)
+    everyone, root_votes_plus = search.members[0], me.nodes[0]["vote"] > 0
+    for word in range(me.words[0], me.words[1]):
+        mistakes[0, word] = rows.labels[word] ^ everyone[word] if root_votes_plus else rows.labels[word]
+        for depth in range(1, len(mistakes)):
+            mistakes[depth, word] ^= mistakes[depth - 1, word]
+    return size
+
+
+@inner
+def _histogram_slot(nodes: Array, index: int) -> int:
+    """Children are made in pairs after the root, so a right child's index is even."""
+    is_right_child = index > 0 and index % 2 == 0
+    return int(2 * nodes[index]["depth"] + is_right_child)
+
+
+@inner
+def _split_node(search: Search, me: Worker, index: int, first_child: int, starts: Ints, flips: Bits) -> None:
     """Make the two children of a node that has its question; mark in `flips` the rows whose vote changes."""
     node = me.nodes[index]
     depth = node["depth"] + 1
-    place = 2 * node["depth"] + (index > 0 and index % 2 == 0)
-    left = left_total(search.histograms[place], starts, node["feature"], node["code"], node["missing_left"])
+    slot = _histogram_slot(me.nodes, index)
+    left = left_total(search.histograms[slot], starts, node["feature"], node["code"], node["missing_left"])
     node["left"] = first_child
     for side in range(2):
         child, total = me.nodes[first_child + side], node["total"] - left if side else left
@@ -76,7 +82,7 @@ def _divide(search: Search, me: Worker, index: int, first_child: int, starts: In
     flip_left = everyone if me.nodes[first_child]["vote"] != node["vote"] else nobody
     flip_right = everyone if me.nodes[first_child + 1]["vote"] != node["vote"] else nobody
     codes, low, high = search.codes[node["feature"]], 1 - node["missing_left"], node["code"]
-    parent, lefts, rights = search.members[place], search.members[2 * depth], search.members[2 * depth + 1]
+    parent, lefts, rights = search.members[slot], search.members[2 * depth], search.members[2 * depth + 1]
     flipped, surplus = flips[depth], 0
     for word in range(np.uint64(me.words[0]), np.uint64(me.words[1])):
         rows = parent[word]
@@ -89,41 +95,49 @@ def _divide(search: Search, me: Worker, index: int, first_child: int, starts: In
 
 
 @inner
-def _survey(search: Search, layout: Layout, me: Worker, weights: Array, parent: int, first: int) -> int:
+def _smaller_child(search: Search) -> int:
+    """0 if the last split sent no more rows left than right, and 1 otherwise."""
+    surplus = 0
+    for rank in range(len(search.counts)):
+        surplus += search.counts[rank, 0]
+    return int(surplus > 0)
+
+
+@inner
+def _find_best_splits(search: Search, layout: Layout, me: Worker, weights: Array, parent: int, first: int) -> int:
     """Find the best questions for the root (`parent` is −1) or for a node's two children; return their gain."""
     nodes, histograms, starts = me.nodes, search.histograms, layout.group_starts
-    meet(search.barrier, me.rank)
-    is_pair, place, side = parent >= 0, 2 * nodes[first]["depth"], 0
-    if is_pair:  # count only the smaller child: the other is the parent less this one
-        for other in range(len(search.counts)):
-            side += search.counts[other, 0]
-        side = int(side > 0)
+    wait_at_barrier(me)
+    is_pair, slot = parent >= 0, _histogram_slot(nodes, first)
+    smaller = _smaller_child(search) if is_pair else 0  # only it is counted: the other is the parent less this one
     totals = (nodes[first]["total"], nodes[first + is_pair]["total"])
-    n_places = len(histograms) - len(search.counts) + 1
-    target = n_places + me.rank - 1 if search.by_rows and me.rank else place + side
+    n_slots = len(histograms) - len(search.counts) + 1
+    target = n_slots + me.rank - 1 if search.by_rows and me.rank else slot + smaller
     words = me.words if search.by_rows else (0, search.members.shape[1])
     shared = is_pair and search.shared_question
-    parts = histograms[n_places if search.by_rows else len(histograms) :]
+    parts = histograms[n_slots if search.by_rows else len(histograms) :]
     # A worker that owns its tiles scans each while it is still in the cache.
     at_once = me.tiles[1] if search.by_rows else 1
     for tile in range(me.tiles[0], me.tiles[1], at_once):
         tiles, groups = (tile, tile + at_once), (layout.tile_groups[tile], layout.tile_groups[tile + 1])
-        accumulate(layout, weights, search.members[place + side], words, tiles, me.listed, histograms[target])
+        fill_histogram(
+            layout, weights, search.members[slot + smaller], words, tiles, me.listed_rows, histograms[target]
+        )
         if search.by_rows:
-            meet(search.barrier, me.rank)
+            wait_at_barrier(me)
             groups = me.groups
         for group in range(groups[0], groups[1]):
             start, stop, at = starts[group], starts[group + 1], group * LANES
-            complete(layout, group, totals[side], parts, histograms[place + side])
+            complete_histogram(layout, group, totals[smaller], parts, histograms[slot + smaller])
             if is_pair:
-                above = histograms[place - 2 + (parent > 0 and parent % 2 == 0)]
-                subtract(layout, group, above, histograms[place + side], histograms[place + 1 - side])
+                above = histograms[_histogram_slot(nodes, parent)]
+                subtract_histogram(layout, group, above, histograms[slot + smaller], histograms[slot + 1 - smaller])
             if shared:
-                scan_shared(histograms[place], histograms[place + 1], start, stop, totals, search.gains[0], at)
+                scan_shared(histograms[slot], histograms[slot + 1], start, stop, totals, search.gains[0], at)
             else:
                 for k in range(1 + is_pair):
-                    scan(histograms[place + k], start, stop, totals[k], search.gains[k], at)
-    meet(search.barrier, me.rank)
+                    scan(histograms[slot + k], start, stop, totals[k], search.gains[k], at)
+    wait_at_barrier(me)
 
     gained = 0
     for k in range(1 + is_pair):
@@ -131,9 +145,7 @@ def _survey(search: Search, layout: Layout, me: Worker, weights: Array, parent: 
         feature, gain = best_feature(search.gains[own], len(search.codes), nodes[0]["feature"] if shared else -1)
         if gain > 2 * SLACK:
             pair = (totals[own], totals[1])
-            code, missing = best_bin(
-                histograms[place + own], histograms[place + 1], pair, shared, starts, feature, gain
-            )
+            code, missing = best_bin(histograms[slot + own], histograms[slot + 1], pair, shared, starts, feature, gain)
             node["feature"], node["code"] = feature, code
             # Where training does not tell, missing values go the way of the median.
             node["missing_left"] = missing == 1 or (missing < 0 and code >= search.features[feature]["median_bin"])
@@ -161,24 +173,29 @@ def _first_question(search: Search, trial: int) -> tuple[int, int]:
 
 
 @inner
-def grow(search: Search, layout: Layout, me: Worker, weights: Array, total: int, flips: Bits) -> int:
+def _look_ahead(search: Search, layout: Layout, me: Worker, weights: Array, flips: Bits) -> None:
+    """Where no single split helps, as on XOR, give the root the question whose children gain most."""
+    root, best, best_gain = me.nodes[0], -1, 0
+    root["missing_left"] = False
+    for trial in range(search.look_ahead_cuts):
+        root["feature"], root["code"] = _first_question(search, trial)
+        if root["code"]:
+            _split_node(search, me, 0, 1, layout.group_starts, flips)
+            gain = _find_best_splits(search, layout, me, weights, 0, 1)
+            if gain > best_gain + SLACK:
+                best, best_gain = trial, gain
+    root["feature"], root["code"] = _first_question(search, best) if best >= 0 else (-1, 0)
+
+
+@inner
+def _grow(search: Search, layout: Layout, me: Worker, weights: Array, total: int, flips: Bits) -> int:
     """Grow a tree in `me.nodes` and return its size. flips[k] marks the rows whose vote layer k changes."""
     root, starts = me.nodes[0], layout.group_starts
     root["feature"], root["depth"], root["total"], root["vote"] = -1, 0, total, 1 if total >= -SLACK else -1
-    _survey(search, layout, me, weights, -1, 0)
+    _find_best_splits(search, layout, me, weights, -1, 0)
 
     if root["feature"] < 0 and search.max_depth > 1:
-        # No single split helps, as on XOR: look one layer on, for the question whose children gain most.
-        best, best_gain = -1, 0
-        root["missing_left"] = False
-        for trial in range(search.look_ahead_cuts):
-            root["feature"], root["code"] = _first_question(search, trial)
-            if root["code"]:
-                _divide(search, me, 0, 1, starts, flips)
-                gain = _survey(search, layout, me, weights, 0, 1)
-                if gain > best_gain + SLACK:
-                    best, best_gain = trial, gain
-        root["feature"], root["code"] = _first_question(search, best) if best >= 0 else (-1, 0)
+        _look_ahead(search, layout, me, weights, flips)
 
     _clear(flips, me.words)
     size, n_pending = 1, 1
@@ -187,9 +204,9 @@ def grow(search: Search, layout: Layout, me: Worker, weights: Array, total: int,
         n_pending -= 1
         index = me.pending[n_pending]
         if me.nodes[index]["feature"] >= 0:
-            _divide(search, me, index, size, starts, flips)
+            _split_node(search, me, index, size, starts, flips)
             if me.nodes[size]["depth"] < search.max_depth:
-                _survey(search, layout, me, weights, index, size)
+                _find_best_splits(search, layout, me, weights, index, size)
                 me.pending[n_pending], me.pending[n_pending + 1] = size + 1, size
                 n_pending += 2
             size += 2

@@ -1,0 +1,231 @@
+"""The work done on every row, every round: weights D(i), the loss, and each hypothesis's error.
+
+A step only multiplies a row's odds (see `odds.py`), which spares an exponential a row.
+Sums are taken block by block, so that they do not depend on how many threads share the blocks.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from deepboost.arrays import Array, Bits, Bools, Floats
+from deepboost.engine.lowlevel.bitsets import pack_bits
+from deepboost.engine.lowlevel.compiler import inner, kernel
+from deepboost.engine.lowlevel.logistic import logistic_loss
+from deepboost.engine.lowlevel.odds import loss_slope, odds_at, shift_for
+from deepboost.engine.lowlevel.simd import (
+    BITS,
+    LANES,
+    SIGNS,
+    WORD,
+    byte,
+    floats,
+    lane_sum,
+    lanes_above,
+    load,
+    multiply_add,
+    store,
+    truncate,
+)
+from deepboost.engine.lowlevel.team import Worker, wait_at_barrier
+
+SEARCH_UNITS = 2.0**30  # the tree search sees integer weights that add up to this
+_WEIGHT, _LOSS, _WRONG, _SIGNED = range(4)  # the columns of Rows.sums
+_DRIFT, _SCALE = range(2)  # the entries of Rows.scaling
+_DRIFT_LIMIT = 50.0  # the odds are worked out afresh once the steps add up to this
+
+
+class Rows(NamedTuple):
+    """Per-row arrays, padded to whole words with rows of sample weight 0."""
+
+    n_rows: int
+    logistic: bool
+    labels: Bits  # set where y = +1
+    sample_weights: Floats  # at most 1
+    sample_total: float
+    uniform: bool  # every real row has sample weight 1
+    margins: Floats  # y f(x)
+    odds: Floats
+    weights: Floats  # proportional to D(i)
+    search_weights: Array  # int32, proportional to y D(i)
+    block: int  # rows in a block
+    sums: Floats  # (blocks, 8)
+    scaling: Floats  # the steps' total length since the odds were worked out, and the odds' scale
+
+
+def padded_weights(sample_weights: Floats | None, n_rows: int) -> Floats:
+    """Sample weights of at most 1, with zeros up to a whole word."""
+    padded = np.zeros(-(-n_rows // WORD) * WORD)
+    padded[:n_rows] = 1.0 if sample_weights is None else sample_weights / sample_weights.max()
+    return padded
+
+
+def new_rows(positive: Bools, sample_weights: Floats | None, logistic: bool) -> Rows:
+    padded = padded_weights(sample_weights, len(positive))
+    length = len(padded)
+    block = min(max(-(-length // (16 * WORD)), 8), 64) * WORD
+    margins, odds, weights = np.zeros((3, length))
+    return Rows(
+        n_rows=len(positive),
+        logistic=logistic,
+        labels=pack_bits(positive),
+        sample_weights=padded,
+        sample_total=float(padded.sum()),
+        uniform=sample_weights is None,
+        margins=margins,
+        odds=odds,
+        weights=weights,
+        search_weights=np.zeros(length, np.int32),
+        block=block,
+        sums=np.zeros((-(-length // block), 8)),
+        scaling=np.zeros(2),
+    )
+
+
+@inner
+def recompute_weights(rows: Rows, me: Worker) -> None:
+    """Work the odds, the weights and their sums out afresh from the margins."""
+    shift = shift_for(least_margin(rows), rows.logistic)
+    for i in range(me.words[0] * WORD, me.words[1] * WORD):
+        rows.odds[i] = odds_at(rows.margins[i], shift)
+    for block in range(me.blocks[0], me.blocks[1]):
+        _move_block(rows, block, rows.labels, 0.0, math.exp(shift))  # a step of 0, along anything
+    wait_at_barrier(me)
+    if me.leads:
+        rows.scaling[_DRIFT], rows.scaling[_SCALE] = 0.0, math.exp(shift)
+    wait_at_barrier(me)
+
+
+@inner
+def update_weights(rows: Rows, me: Worker, mistakes: Bits, step: float) -> None:
+    """Move the margins, the weights and their sums by `step` along the hypothesis that makes these mistakes."""
+    for block in range(me.blocks[0], me.blocks[1]):
+        _move_block(rows, block, mistakes, step, rows.scaling[_SCALE])
+    if me.leads:
+        rows.scaling[_DRIFT] += abs(step)
+    wait_at_barrier(me)
+    if rows.scaling[_DRIFT] > _DRIFT_LIMIT:
+        recompute_weights(rows, me)
+
+
+@inner
+def _move_block(rows: Rows, block: int, mistakes: Bits, step: float, scale: float) -> None:
+    start, stop = block * rows.block, min((block + 1) * rows.block, len(rows.odds))
+    growth, shrinkage = math.exp(step), math.exp(-step)
+    weight = wrong = floats(0.0)
+    for i in range(start, stop, LANES):
+        missed = load(BITS, byte(mistakes, i >> 3) * LANES)
+        margins = multiply_add(1.0 - missed - missed, floats(step), load(rows.margins, i))
+        odds = load(rows.odds, i) * multiply_add(missed, floats(growth), (1.0 - missed) * shrinkage)
+        sample_weights = load(rows.sample_weights, i)
+        weights = sample_weights * loss_slope(odds, scale, rows.logistic)
+        store(rows.margins, i, margins)
+        store(rows.odds, i, odds)
+        store(rows.weights, i, weights)
+        weight = weight + weights
+        labels = byte(rows.labels, i >> 3)
+        predicted = lanes_above(margins * load(SIGNS, labels * LANES), floats(0.0))
+        wrong = multiply_add(load(BITS, (predicted ^ labels) * LANES), sample_weights, wrong)
+    sums = rows.sums[block]
+    sums[_WEIGHT], sums[_WRONG] = lane_sum(weight), lane_sum(wrong)
+    if rows.logistic:
+        sums[_LOSS] = logistic_loss(rows.odds, rows.sample_weights, rows.uniform, mistakes, scale, scale, start, stop)
+    else:
+        sums[_LOSS] = sums[_WEIGHT] * scale
+
+
+@inner
+def quantize_weights(rows: Rows, me: Worker) -> int:
+    """Round y D(i) to integers, whose sums are exact in any order and scan eight at a time. Return their total."""
+    units = SEARCH_UNITS / total_weight(rows)
+    for block in range(me.blocks[0], me.blocks[1]):
+        signed = truncate(floats(0.0))
+        for i in range(block * rows.block, min((block + 1) * rows.block, len(rows.odds)), LANES):
+            signs = load(SIGNS, byte(rows.labels, i >> 3) * LANES)
+            rounded = truncate((load(rows.weights, i) * units + 0.5) * signs)
+            store(rows.search_weights, i, rounded)
+            signed = signed + rounded
+        rows.sums[block, _SIGNED] = lane_sum(signed)
+    wait_at_barrier(me)
+    return int(_column_sum(rows.sums, _SIGNED))
+
+
+@inner
+def measure_errors(rows: Rows, me: Worker, mistakes: Bits, errors: Floats) -> None:
+    """Fill `errors`, (blocks, hypotheses), with the weight of each block's rows that each hypothesis gets wrong."""
+    for block in range(me.blocks[0], me.blocks[1]):
+        stop = min((block + 1) * rows.block, len(rows.weights))
+        weigh_mistakes(rows.weights, mistakes, block * rows.block, stop, errors[block, : len(mistakes)])
+    wait_at_barrier(me)
+
+
+@kernel
+def weigh_mistakes(weights: Floats, mistakes: Bits, start: int, stop: int, out: Floats) -> None:
+    """out[j] = the weight of those rows in start:stop that hypothesis j gets wrong; four at a time."""
+    stride, last = mistakes.shape[1] * (WORD // LANES), len(out) - 1
+    for j in range(0, len(out), 4):
+        j1, j2, j3 = min(j + 1, last), min(j + 2, last), min(j + 3, last)
+        sum0 = sum1 = sum2 = sum3 = floats(0.0)
+        for eighth in range(start >> 3, stop >> 3):
+            these = load(weights, eighth * LANES)
+            sum0 = multiply_add(load(BITS, byte(mistakes, j * stride + eighth) * LANES), these, sum0)
+            sum1 = multiply_add(load(BITS, byte(mistakes, j1 * stride + eighth) * LANES), these, sum1)
+            sum2 = multiply_add(load(BITS, byte(mistakes, j2 * stride + eighth) * LANES), these, sum2)
+            sum3 = multiply_add(load(BITS, byte(mistakes, j3 * stride + eighth) * LANES), these, sum3)
+        out[j], out[j1], out[j2], out[j3] = lane_sum(sum0), lane_sum(sum1), lane_sum(sum2), lane_sum(sum3)
+
+
+@inner
+def weighted_error(errors: Floats, hypothesis: int, total: float) -> float:
+    """ε, from what `measure_errors` found and the rows' `total_weight`."""
+    return min(_column_sum(errors, hypothesis) / total, 1.0)
+
+
+@inner
+def total_weight(rows: Rows) -> float:
+    return _column_sum(rows.sums, _WEIGHT)
+
+
+@inner
+def weight_scale(rows: Rows) -> float:
+    return float(rows.scaling[_SCALE])
+
+
+@inner
+def mean_weight(rows: Rows) -> float:
+    """S/m."""
+    return max(total_weight(rows) * weight_scale(rows) / _loss_unit(rows), 1e-300)
+
+
+@inner
+def mean_loss(rows: Rows) -> float:
+    """(1/m) Σ Φ(1 − y f(x))."""
+    return _column_sum(rows.sums, _LOSS) / _loss_unit(rows)
+
+
+@inner
+def training_error(rows: Rows) -> float:
+    return _column_sum(rows.sums, _WRONG) / rows.sample_total
+
+
+@inner
+def least_margin(rows: Rows) -> float:
+    """The least y f(x), not normalised."""
+    least = np.inf
+    for i in range(rows.n_rows):
+        least = min(least, rows.margins[i])
+    return least
+
+
+@inner
+def _loss_unit(rows: Rows) -> float:
+    return rows.sample_total * (math.log(2) if rows.logistic else 1.0)
+
+
+@inner
+def _column_sum(table: Floats, column: int) -> float:
+    total = 0.0
+    for block in range(len(table)):
+        total += table[block, column]
+    return total

@@ -1,0 +1,66 @@
+"""Share a fit out among a team of threads, and give each its scratch space."""
+
+import numpy as np
+
+from deepboost.arrays import Bits
+from deepboost.engine.lowlevel.bitsets import pack_bits
+from deepboost.engine.lowlevel.codes import Bins
+from deepboost.engine.lowlevel.grower import NODE, Search
+from deepboost.engine.lowlevel.histogram import LIST_LENGTH, Layout, aligned, count_groups
+from deepboost.engine.lowlevel.simd import LANES, WORD
+from deepboost.engine.lowlevel.team import Worker, new_barrier, share
+from deepboost.engine.lowlevel.weights import Rows
+
+_CELLS_PER_WORKER = 100_000  # with less to do each round, a thread costs more than it saves
+_ROWS_TO_SPLIT_BY = 30_000  # from here on, merging histograms is cheaper than sharing rows
+_LOOK_AHEAD_CELLS = 1 << 21
+
+
+def useful_workers(n_rows: int, n_features: int, depth: int = 2) -> int:
+    cells = n_rows * (n_features + 4) * min(depth, 2) // 2  # a round of stumps is half the work
+    return min(cells // _CELLS_PER_WORKER, max(n_rows // 2000, n_features // 32), 16)
+
+
+def splits_rows(bins: Bins, workers: int) -> bool:
+    """Whether workers share out a histogram's rows, or else its features."""
+    return bins.n_rows >= _ROWS_TO_SPLIT_BY or count_groups(len(bins.codes)) < 2 * workers
+
+
+def new_search(bins: Bins, layout: Layout, max_depth: int, stumps: bool, workers: int) -> Search:
+    size = int(layout.group_starts[-1])
+    members: Bits = np.empty((2 * max_depth + 2, bins.codes.shape[1] // WORD), np.uint64)
+    members[0] = pack_bits(np.ones(bins.n_rows, bool))
+    return Search(
+        codes=bins.codes,
+        features=bins.features,
+        max_depth=max_depth,
+        shared_question=stumps,
+        look_ahead_cuts=min(max(4, _LOOK_AHEAD_CELLS // (bins.codes.size + size)), size),
+        by_rows=splits_rows(bins, workers),
+        members=members,
+        histograms=aligned((2 * max_depth + workers - 1) * size, np.int32).reshape(-1, size),
+        gains=np.empty((2, count_groups(len(bins.codes)) * LANES), np.int32),
+        counts=np.zeros((workers, 16), np.int64),
+    )
+
+
+def new_team(rows: Rows, search: Search, layout: Layout, most_nodes: int) -> list[Worker]:
+    workers, team = len(search.counts), []
+    barrier = new_barrier(workers)
+    for rank in range(workers):
+        blocks = share(len(rows.sums), rank, workers)
+        first_word, last_word = (min(block * rows.block // WORD, len(rows.labels)) for block in blocks)
+        worker = Worker(
+            rank=rank,
+            leads=rank == 0,
+            barrier=barrier,
+            blocks=blocks,
+            words=(first_word, last_word),
+            tiles=(0, len(layout.fours)) if search.by_rows else share(len(layout.fours), rank, workers),
+            groups=share(len(layout.group_starts) - 1, rank, workers),
+            listed_rows=np.zeros(LIST_LENGTH, np.int32),
+            nodes=np.zeros(most_nodes, NODE),
+            pending=np.zeros(search.max_depth + 2, np.int64),
+        )
+        team.append(worker)
+    return team
