@@ -1,44 +1,72 @@
-"""Text cells with their places in the file, and the steps that every reader of them shares."""
+"""What every step of the reader shares: its options and findings, and columns of text."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from deepboost.arrays import Ints
-from deepboost.data.limits import quoted
+from deepboost.data.limits import TableError, quoted
 
 _SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
 MISSING = ("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "<NA>", *_SPREADSHEET_ERRORS)
 # These are missing among numbers or dates only: in text, "None" or "-" can be a category.
 PLACEHOLDERS = ("-", "--", "–", "—", ".", "..", "na", "n.a.", "nat", "none", "missing", "unknown")
+ID_WORDS = {"id", "uuid", "guid"}
 SAMPLE_CELLS = 200
 
 
+@dataclass(eq=False)
+class Reading:
+    """One reading of a file. An option that is None is filled in when the reader decides it."""
+
+    sheet: str | None = None
+    header: int | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    day_first: bool | None = None
+    types: Mapping[str, str] | None = None
+    like: pd.DataFrame | None = None
+    skip_broken: bool = False
+
+    sheets: list[str] = field(default_factory=list)  # or the files of a zip archive
+    first_rows: dict[int, list[str]] = field(default_factory=dict)  # by row number, titles included
+    notes: list[str] = field(default_factory=list)
+    symbols: dict[str, str] = field(default_factory=dict)  # by column: its unit, or "NA" where that is a name
+    index: list[str] = field(default_factory=list)  # the columns that pandas saved as an index
+    stores_fractions: bool = False  # as a workbook does, whose 1.234 is never thousands
+    columns: list["Column"] = field(default_factory=list, repr=False)
+    table: pd.DataFrame | None = None
+    error: TableError | None = None
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        """The table's rows and columns, as they were written."""
+        return pd.DataFrame({column.name: column.cells.to_pandas(integer_object_nulls=True) for column in self.columns})
+
+
 @dataclass(frozen=True)
-class TextColumn:
+class Column:
     name: str
-    cells: pa.Array  # trimmed strings, null where missing
-    lines: Ints  # where each cell is in the file, counted from 1
-    unit: str  # "line" or "row"
+    cells: pa.Array
+    rows: Ints  # where each cell is in the file, counted from 1
 
     def cite_first(self, mask: pa.Array) -> str:
         """Name the first cell that the mask picks, to start a message."""
         row = pc.index(mask, True).as_py()
-        return f"Column {quoted(self.name)} has {quoted(self.cells[row])} in {self.unit} {self.lines[row]}"
+        return f"Column {quoted(self.name)} has {quoted(self.cells[row])} in row {self.rows[row]}"
 
 
-def without_markers(trimmed: pa.Array) -> pa.Array:
-    return _blank_out(trimmed, pc.is_in(trimmed, pa.array(MISSING, trimmed.type)))
-
-
-def without_placeholders(cells: pa.Array) -> pa.Array:
-    return _blank_out(cells, pc.is_in(pc.utf8_lower(cells), pa.array(PLACEHOLDERS, cells.type)))
-
-
-def _blank_out(cells: pa.Array, mask: pa.Array) -> pa.Array:
+def blanked(cells: pa.Array, mask: pa.Array) -> pa.Array:
     return pc.if_else(mask, None, cells) if mask.true_count else cells
+
+
+def among(cells: pa.Array, words: tuple[str, ...]) -> pa.Array:
+    return pc.is_in(cells, pa.array(words, cells.type))
 
 
 def matches(cells: pa.Array, pattern: str) -> pa.Array:
@@ -50,12 +78,9 @@ def all_match(cells: pa.Array, pattern: str) -> bool:
     return not any(matches(part, pattern).false_count for part in (cells[:SAMPLE_CELLS], cells))
 
 
-def mostly_match(cells: pa.Array, pattern: str) -> bool:
-    """Whether more than half of a sample, spread over the filled cells, fits the pattern."""
+def sample(cells: pa.Array) -> pa.Array:
     filled = cells.drop_null()
-    sample = without_placeholders(filled[:: max(1, len(filled) // SAMPLE_CELLS)])
-    fits = matches(sample, pattern)
-    return bool(fits.true_count > fits.false_count)
+    return filled[:: max(1, len(filled) // SAMPLE_CELLS)]
 
 
 def name_key(name: object) -> str:
@@ -63,7 +88,5 @@ def name_key(name: object) -> str:
     return str(name).strip().casefold()
 
 
-def text_cells(column: pd.Series) -> pa.Array:
-    """A frame's column as trimmed strings, null where missing."""
-    strings = pa.chunked_array([pa.array(column.astype("str"))]).combine_chunks()
-    return without_markers(pc.utf8_trim_whitespace(strings))
+def name_words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())

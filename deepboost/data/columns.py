@@ -1,6 +1,5 @@
 """Say what each column of a table holds, whether it is worth learning from, and which is the target."""
 
-import re
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
+from deepboost.data.cells import ID_WORDS, name_words
 from deepboost.data.labels import class_labels
 from deepboost.data.layout import is_unnamed
 from deepboost.data.numerals import NUMBER_LIKE
@@ -15,7 +15,6 @@ from deepboost.data.numerals import NUMBER_LIKE
 _FEW_VALUES = 20
 _MOST_CLASSES = 50
 _MOST_FRACTIONS = 10  # as in a rating of half stars
-_ID_WORDS = {"id", "uuid", "guid"}
 _ID_ENDINGS = {"number", "no", "nr", "key", "row"}
 # The first group names a target outright; the second is often one.
 _TARGET_WORDS = (
@@ -65,7 +64,7 @@ def guess_target(frame: pd.DataFrame, profiles: list[ColumnProfile] | None = Non
     categories = [profile for profile in candidates if profile.kind is ColumnKind.CATEGORY]
 
     def evidence(profile: ColumnProfile) -> tuple[bool, ...]:
-        words = _words(profile.name)
+        words = name_words(profile.name)
         is_named = [len(words) == 1 and words[0] in group for group in _TARGET_WORDS]
         is_first, is_last = profile is usable[0], profile is usable[-1]
         return (
@@ -108,6 +107,8 @@ def _profile(name: str, column: pd.Series, is_first: bool) -> ColumnProfile:
         kind, reason = ColumnKind.EMPTY, "It has no values."
     elif distinct == 1:
         kind, reason = ColumnKind.CONSTANT, "It has only one value."
+    elif name in column.attrs.get("index", ()):
+        kind, reason = ColumnKind.ID, "It was saved as the table's index."
     elif _is_named_id(name, present, distinct):
         kind, reason = ColumnKind.ID, "Its name and its many values suggest an ID."
     elif is_text:
@@ -119,15 +120,11 @@ def _profile(name: str, column: pd.Series, is_first: bool) -> ColumnProfile:
     return ColumnProfile(name, kind, len(column) - len(present), distinct, reason)
 
 
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
 def _is_named_id(name: str, present: pd.Series, distinct: int) -> bool:
     if is_datetime64_any_dtype(present) or (holds_numbers(present) and not _are_whole(present)):
         return False
-    words = _words(name)
-    if _ID_WORDS.intersection(words):
+    words = name_words(name)
+    if ID_WORDS.intersection(words):
         return distinct > _FEW_VALUES or distinct == len(present)
     return bool(words) and words[-1] in _ID_ENDINGS and distinct > max(_FEW_VALUES, len(present) / 3)
 
@@ -151,7 +148,8 @@ def _judge_numbers(present: pd.Series, distinct: int, leads_unnamed: bool) -> tu
     if np.isinf(values).any():
         return ColumnKind.NUMBER, "It holds infinite values, which a model cannot use."
     if distinct > _FEW_VALUES and _are_whole(present):
-        if values[0] in (0, 1) and np.all(np.diff(values) == 1):
+        steps = np.diff(values)
+        if values[0] in (0, 1) and steps.min() > 0 and np.median(steps) == 1:  # deleted rows leave gaps
             return ColumnKind.ID, "It counts the rows."
         if leads_unnamed and (distinct == len(values) or (distinct > 0.9 * len(values) and values.min() >= 10_000)):
             return ColumnKind.ID, "It comes first, has no name and rarely repeats, as an ID does."

@@ -1,118 +1,132 @@
-"""Read text files whose cells are set apart by commas, semicolons, tabs, bars or spaces."""
+"""Split text into columns at commas, semicolons, tabs, bars or spaces."""
 
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
-from deepboost.data.grid import Grid, gather, split_cells
-from deepboost.data.layout import HEAD_RECORDS, Layout, Record, find_layout
-from deepboost.data.limits import MAX_BYTES, TableError, check_shape
+from deepboost.data.cells import Column, Reading
+from deepboost.data.layout import HEAD_ROWS, Layout, Row, find_layout, is_footer_row, text_columns
+from deepboost.data.limits import MAX_BYTES, TableError, check_bytes, check_shape, quoted
 
-# A table has too little prose to tell code pages apart: offered more, the detector misreads Windows-1252.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_DELIMITERS = ",;\t| "
-_SNIFF_LINES = 40
-_SNIFF_LINE_CHARS = 2_000
 _MAX_LINE_CHARS = 1_000_000
 _SEP_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t ]*(?=\n)', re.IGNORECASE)
+_QUOTED = r'(?<![^\n {}])"(?:[^"]++|"")*+"'  # a quote opens a cell only at its start
 
 
-def read_delimited(raw: bytes, notes: list[str]) -> Grid:
-    data = _as_utf8(raw, notes)
-    rows_at_least = data.count(b"\n") - HEAD_RECORDS
-    check_shape(rows_at_least, 0)
+def read_delimited(data: bytes, reading: Reading) -> list[Column]:
     if declared := _SEP_LINE.match(data):
-        delimiter, data = declared[1].decode(), data[declared.end() :]
-    else:
-        delimiter = _sniff_delimiter(data)
-    layout = find_layout(_records(data, delimiter), notes, may_have_row_names=delimiter.isspace())
-    check_shape(rows_at_least, len(layout.header))
-    return _read_regular(data, layout, delimiter) or gather(_records(data, delimiter), layout, delimiter)
+        reading.separator, data = reading.separator or declared[1].decode(), data[declared.end() :]
+    separator = reading.separator = reading.separator or _guess_separator(data)
+    if len(separator.encode()) != 1 or separator in '"\r\n':
+        raise TableError(f"{quoted(separator)} is not one plain character.", "separator")
+    # Arrow knows neither runs of spaces nor spaces before a quote.
+    cell, mark = _QUOTED.format(re.escape(separator)), re.escape(separator)
+    if separator == " ":
+        data = data.replace(b"\t", b" ").strip(b" ")
+        if any(padding in data for padding in (b"  ", b"\n ", b" \n")):
+            data = re.sub(f"(?m)({cell})|^ +| +$| +(?= )".encode(), rb"\1", data)
+    elif b'"' in data and b' "' in data and re.search(f'[\n{mark}] +"'.encode(), data):
+        data = re.sub(f"(?<![^\n{mark}]) *+({cell})".encode(), rb"\1", data)
+    return _split(data, separator, reading)
 
 
-def _as_utf8(raw: bytes, notes: list[str]) -> bytes:
-    """The text in UTF-8, with Unix line ends and without the NULs that some exports pad with."""
-    encoding = chardet.detect(raw, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise TableError(
-            "The file is not a workbook, Parquet or plain text: it holds binary data or control characters."
-        )
-    if not raw.isascii() and not encoding.lower().startswith("utf"):
-        notes.append(f"The text was read as {encoding}. If letters look wrong, save the file as UTF-8.")
-    data = raw.decode(encoding).replace("\0", "").encode()
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+def read_rows(rows: Iterable[Sequence[object]], reading: Reading) -> list[Column]:
+    """Read the rows of another format by way of CSV, which is compact to hold."""
+    text = io.TextIOWrapper(buffer := io.BytesIO(), "utf-8", newline="", write_through=True)
+    writer = csv.writer(text)
+    for row in rows:
+        writer.writerow([str(cell).removesuffix(".0") if type(cell) is float else cell for cell in row])
+        reading.stores_fractions = reading.stores_fractions or any(type(cell) is float and cell % 1 for cell in row)
+        check_bytes(buffer.tell())
+    reading.separator = None
+    return _split(buffer.getvalue(), ",", reading)
+
+
+def _guess_separator(data: bytes) -> str:
+    """The one that splits most of the first lines into the same number of cells."""
+    text = re.sub(_QUOTED.format(",;\t|"), "x", "".join(islice(_lines(data), HEAD_ROWS)))
+    lines = [re.sub(" ?([,;|]) ?", r"\1", re.sub(" +", " ", line)) for line in text.split("\n") if line.strip()]
+
+    def agreement(separator: str) -> float:
+        counts = Counter(len(line.split() if separator == " " else line.split(separator)) for line in lines)
+        share = max((count / len(lines) for width, count in counts.items() if width > 1), default=0)
+        return min(share, 0.5) if separator == " " and share < 1 else share  # spaces are in text too
+
+    best = max("\t;|, ", key=agreement)
+    return best if agreement(best) >= 0.3 else ","
 
 
 def _lines(data: bytes) -> Iterator[str]:
-    text = io.TextIOWrapper(io.BytesIO(data), "utf-8")
-    for number, line in enumerate(iter(lambda: text.readline(_MAX_LINE_CHARS + 1), ""), 1):
-        if len(line) > _MAX_LINE_CHARS:
+    for number, line in enumerate(io.BytesIO(data), 1):
+        if len(line) > 4 * _MAX_LINE_CHARS or len(text := line.decode()) > _MAX_LINE_CHARS:
             raise TableError(f"Line {number} is longer than the limit of {_MAX_LINE_CHARS:,} characters.")
-        yield line
+        yield text
 
 
-def _sniff_delimiter(data: bytes) -> str:
-    lines = map(_shortened, islice(filter(str.strip, _lines(data)), _SNIFF_LINES))
-    # Quoted text and padding say nothing about the delimiter, and mislead the detector.
-    unquoted = re.sub(r'"[^"]*"', "x", "".join(lines))
-    unpadded = [re.sub(r" ?([,;\t|]) ?", r"\1", re.sub(" +", " ", line)) for line in unquoted.split("\n")]
-    sample = "\n".join(line.strip(" ") for line in unpadded)
-    import clevercsv  # slow to import, and not needed until a file is read
-
-    dialect = clevercsv.Detector().detect(re.sub(r"['~\\]", "x", sample), delimiters=_DELIMITERS)
-    if dialect is None:
-        raise TableError("It is unclear what separates the cells. Say so in a first line such as sep=;")
-    return str(dialect.delimiter or ",")
-
-
-def _shortened(line: str) -> str:
-    """The start of a long line. It keeps a quote if the rest opens or closes one."""
-    if len(line) <= _SNIFF_LINE_CHARS:
-        return line
-    return line[:_SNIFF_LINE_CHARS] + '"' * (line.count('"', _SNIFF_LINE_CHARS) % 2) + "\n"
-
-
-def _records(data: bytes, delimiter: str) -> Iterator[Record]:
-    spanned: list[str] = []
-
-    def feed() -> Iterator[str]:
-        for line in _lines(data):
-            spanned.append(line.replace("\t", " ").strip() + "\n" if delimiter == " " else line)
-            yield spanned[-1]
-
-    start = 1
+def _rows(data: bytes, separator: str, strict: bool = False) -> Iterator[Row]:
+    csv.field_size_limit(MAX_BYTES)
+    number = 0
     try:
-        for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True):
-            if len(spanned) > 1 or (cells and cells[-1].endswith("\n")):
-                # A stray quote swallows the lines after it; a strict reading finds it out.
-                list(csv.reader(spanned, delimiter=delimiter, skipinitialspace=True, strict=True))
-            yield Record(start, cells)
-            start += len(spanned)
-            spanned.clear()
+        for number, cells in enumerate(csv.reader(_lines(data), delimiter=separator, strict=strict), 1):
+            if "".join(cells).strip():
+                yield Row(number, [cell.strip() for cell in cells])
     except csv.Error as error:
-        raise TableError(
-            f"Line {start} has a quote that is not closed properly, or a cell that is too long ({error})."
-        ) from error
+        raise TableError(f"Row {number + 1} has a quote that is not closed properly. Correct that row.") from error
 
 
-def _read_regular(data: bytes, layout: Layout, delimiter: str) -> Grid | None:
-    """The quick way, for one record a line and all of one width. None for any other file."""
-    if delimiter == " ":
-        return None
-    file = io.BytesIO(data)
-    for _ in range(layout.first_line - 1):
-        file.readline()
-    try:
-        cells = split_cells(memoryview(data)[file.tell() :], len(layout.header), delimiter)
-    except pa.ArrowInvalid:
-        return None
-    if b'"' in data and any(pc.any(pc.match_substring_regex(c, '\n|^ +"')).as_py() for c in cells.columns):
-        return None
-    return Grid(layout.header, cells, layout.first_line + np.arange(len(cells)), delimiter)
+def _split(data: bytes, separator: str, reading: Reading) -> list[Column]:
+    layout = find_layout(_rows(data, separator), reading)
+    check_shape(data.count(b"\n") - HEAD_ROWS, layout.width)
+    names, misfits = [str(n) for n in range(layout.width)], {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        misfits[row.number] = row.text
+        return "skip"
+
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24, use_threads=False),  # threads lose row numbers
+        pyarrow.csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+    count = len(table) + len(misfits)
+    if b'"' in data and (count < data.count(b"\n") + (data[-1:] != b"\n") or data.count(b'"') % 2):
+        spans = any("\n" in text for text in misfits.values())
+        if spans or any(pc.any(pc.match_substring(cells, "\n")).as_py() for cells in table.columns):
+            deque(_rows(data, separator, strict=True), 0)  # a stray quote swallows the lines after it
+    rows = np.delete(np.arange(1, count + 1), np.fromiter(misfits, int) - 1)
+    if mended := _mend(misfits, separator, layout, count, reading):
+        extra = pa.table([list(cells) for cells in zip(*mended.values(), strict=True)], names)
+        order = np.argsort(rows := np.append(rows, list(mended)))
+        table, rows = pa.concat_tables([table, extra]).take(order), rows[order]
+    start = np.searchsorted(rows, layout.first_row)
+    return text_columns(layout.names, table[start:], rows[start:], reading)
+
+
+def _mend(misfits: dict[int, str], separator: str, layout: Layout, last: int, reading: Reading) -> dict[int, list[str]]:
+    """Of the rows of another width, those that differ only by empty cells at the end, and a footer."""
+    mended, broken = {}, []
+    for number, cells in zip(misfits, csv.reader(misfits.values(), delimiter=separator), strict=True):
+        if number < layout.first_row or not "".join(cells).strip():
+            continue
+        is_footer = number == last and is_footer_row(cells, layout.width)
+        if (len(cells) >= layout.least_cells or is_footer) and not "".join(cells[layout.width :]).strip():
+            mended[number] = (cells + [""] * layout.width)[: layout.width]
+        elif reading.skip_broken:
+            broken.append(number)
+        else:
+            found = f"Row {number} has {len(cells):,} cells where {layout.width:,} were expected"
+            raise TableError(f"{found}: a separator is missing or extra, or text needs quotes.", "skip_broken")
+    if broken:
+        reading.notes.append(f"Broken rows were left out: {len(broken):,}, from row {broken[0]} on.")
+    return mended

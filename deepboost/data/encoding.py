@@ -12,11 +12,11 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from deepboost.arrays import Array, Floats
-from deepboost.data.cells import TextColumn, name_key, text_cells
+from deepboost.data.cells import name_key
 from deepboost.data.columns import holds_numbers
 from deepboost.data.labels import class_labels, value_name
 from deepboost.data.limits import TableError, check_shape, quoted
-from deepboost.data.values import convert_columns
+from deepboost.data.values import reread
 from deepboost.inputs import check_number
 
 _SECONDS_A_DAY = 86_400
@@ -32,7 +32,7 @@ class _Number:
         return [self.column]
 
     def encode(self, values: pd.Series) -> Floats:
-        values = values if holds_numbers(values) else _reread(self.column, values)
+        values = values if holds_numbers(values) else reread(self.column, values)
         if not holds_numbers(values):
             raise _wrong_kind(self.column, values, "numbers")
         numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)
@@ -59,7 +59,7 @@ class _Date:
         return [self.column]
 
     def encode(self, values: pd.Series) -> Floats:
-        values = values if is_datetime64_any_dtype(values) else _reread(self.column, values)
+        values = values if is_datetime64_any_dtype(values) else reread(self.column, values)
         if not is_datetime64_any_dtype(values) and values.notna().any():
             raise _wrong_kind(self.column, values, "dates")
         moments = pd.to_datetime(values, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
@@ -230,12 +230,6 @@ def _as_frame(X: pd.DataFrame | Array) -> pd.DataFrame:
 
 def _check_encoded_shape(rows: int, features: int) -> None:
     check_shape(rows, features, "With a column for each category, the table")
-
-
-def _reread(name: str, values: pd.Series) -> pd.Series:
-    """Read a column that came with another type as a file's column would be read."""
-    column = TextColumn(name, text_cells(values), np.arange(len(values)) + 1, "row")
-    return convert_columns([column], None, [], keep_codes=False)[name]
 
 
 def _wrong_kind(name: str, values: pd.Series, kind: str) -> TableError:

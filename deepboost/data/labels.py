@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import datetime
 
 import numpy as np
 import pandas as pd
 
 from deepboost.data.cells import name_key
+from deepboost.data.limits import TableError, quoted
 
 _WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0+")
 
@@ -27,6 +29,19 @@ def class_labels(column: pd.Series) -> pd.Series:
         commonest.setdefault(name_key(spelling), spelling)
     names = pd.array([commonest[name_key(spelling)] or None for spelling in spellings], dtype="str")
     return pd.Series(names.take(codes, allow_fill=True), index=column.index, name=column.name)
+
+
+def known_labels(column: pd.Series, classes: Iterable[str]) -> pd.Series:
+    """A scored file's labels, spelled as the training `classes` are.
+
+    Raises `TableError` if any is unknown: an error rate over the other rows alone would mislead.
+    """
+    labels, known = class_labels(column), {name_key(name): name for name in classes}
+    as_known = {label: known.get(name_key(label)) for label in labels.dropna().unique()}
+    if unknown := [label for label, name in as_known.items() if name is None]:
+        listed = ", ".join(map(quoted, unknown[:5])) + " and others" * (len(unknown) > 5)
+        raise TableError(f"Column {quoted(column.name)} has labels that training did not have: {listed}.")
+    return labels.map(as_known).astype("str")
 
 
 def value_name(value: object) -> str:

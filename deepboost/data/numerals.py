@@ -1,18 +1,59 @@
-"""Read numbers as people write them: decimal commas, thousands marks, currency and percent signs."""
+"""Read numbers as people write them: decimal commas, thousands marks, currency signs and units."""
 
-import numpy as np
-import pandas as pd
+import re
+from contextlib import suppress
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from deepboost.data.cells import SAMPLE_CELLS, TextColumn, all_match, matches
+from deepboost.data.cells import SAMPLE_CELLS, Column, Reading, all_match, blanked, matches, sample
 from deepboost.data.limits import TableError, quoted
 
-PLAIN_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 NUMBER_LIKE = "[-+−(]?[$€£¥]? ?[-−]?[.,]?[0-9][0-9.,'’ \u00a0\u202f]*(?:[eE][-+]?[0-9]+)?[$€£¥%]?[-)]?"
-DECIMAL_COMMA_NOTE = "Numbers were read with a decimal comma."
-_MARK_NAMES = {".": "point", ",": "comma"}
+UNIT = "[A-Za-zµμ°%][A-Za-z/²³]{0,7}"
 _OTHER_MARK = {".": ",", ",": "."}
+
+
+def plain_numbers(cells: pa.Array, reading: Reading) -> pa.Array | None:
+    """The quick way, for cells written as a program writes them. None if any is not."""
+    expects_comma = reading.decimal == "," or (reading.separator == ";" and not reading.decimal)
+    if expects_comma and not reading.stores_fractions:
+        if _has(cells, "."):  # 1.234 may mean thousands
+            return None
+        cells = pc.replace_substring(cells, ",", ".") if reading.decimal else cells
+    with suppress(pa.ArrowInvalid):
+        pc.cast(cells[:SAMPLE_CELLS], pa.float64())  # a cast that fails is slow, so fail on a few
+        return pc.cast(cells, pa.float64())
+    return None
+
+
+def shown_mark(columns: list[Column]) -> str | None:
+    """The decimal mark, if some columns are numbers under it alone and none under the other alone."""
+    samples = [_bare(sample(column.cells))[0] for column in columns]
+    fitting = [{mark for mark in ".," if all_match(cells, _numeral(mark))} for cells in samples]
+    shown = {min(marks) for marks in fitting if len(marks) == 1}
+    return shown.pop() if len(shown) == 1 else None
+
+
+def to_numbers(column: Column, reading: Reading, is_chosen: bool) -> pa.Array:
+    """The numbers, and null for a cell that is none. Unless the type `is_chosen`, mixed marks are refused."""
+    bare, unit = _bare(column.cells)
+    fits = {mark: matches(bare, _numeral(mark)) for mark in ".,"}
+    mark = max(fits, key=lambda mark: fits[mark].true_count)
+    if fits[mark].false_count and not pc.or_(*fits.values()).false_count and not is_chosen:
+        cell = column.cite_first(pc.invert(fits[mark]))
+        raise TableError(f"{cell}, but its other numbers use another decimal mark.", "types", column.name)
+    bare = blanked(bare, pc.invert(pc.or_(*fits.values())))
+    if fits["."].true_count == fits[","].true_count and (_has(bare, ".") or _has(bare, ",")):
+        mark = _settle_mark(Column(column.name, bare, column.rows), reading)
+    bare = blanked(bare, pc.invert(fits[mark]))
+    if _has(bare, _OTHER_MARK[mark]):
+        reading.notes.append(f"In column {quoted(column.name)}, “{_OTHER_MARK[mark]}” was read as a thousands mark.")
+    if unit:
+        reading.symbols[column.name] = unit
+        reading.notes.append(f"Column {quoted(column.name)} was read as numbers, without its {quoted(unit)}.")
+    ungrouped = pc.replace_substring_regex(bare, f"[{_OTHER_MARK[mark]}'’ ]", "")
+    return pc.cast(pc.replace_substring(ungrouped, ",", "."), pa.float64())
 
 
 def _numeral(decimal: str) -> str:
@@ -21,89 +62,32 @@ def _numeral(decimal: str) -> str:
     return rf"[-+]?(?:(?:{digits})(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
 
 
-def plain_numbers(cells: pa.Array) -> pa.Array | None:
-    """The quick way, for cells written as a program writes them. None if any is not."""
-    try:
-        pc.cast(cells[:SAMPLE_CELLS], pa.float64())  # a cast that fails is slow, so fail on a few
-        return pc.cast(cells, pa.float64())
-    except pa.ArrowInvalid:
-        return None
+def _has(cells: pa.Array, text: str) -> bool:
+    return any(pc.match_substring(part, text).true_count for part in (cells[:SAMPLE_CELLS], cells))
 
 
-def comma_numbers(cells: pa.Array) -> pa.Array | None:
-    """The quick way, for plain numbers whose comma can only be a decimal mark. None for any others."""
-    if possible_marks(cells[:SAMPLE_CELLS]) != {","} or has_point(cells):
-        return None
-    return plain_numbers(pc.replace_substring(cells, ",", "."))
-
-
-def is_code(cells: pa.Array) -> bool:
-    """Whether digits would be lost in a number: postcodes with leading zeros, or very long keys."""
-    if not all_match(cells, r"\d+"):
-        return False
-    shortest, longest = pc.min_max(pc.binary_length(cells)).as_py().values()
-    is_padded = shortest == longest >= 4 and pc.starts_with(cells, "0").true_count > 0
-    return bool(is_padded or longest > 15)
-
-
-def narrowed(numbers: pa.Array) -> pd.Series:
-    """Integers where every value is whole and present, else floats."""
-    values = numbers.to_numpy(zero_copy_only=False)
-    is_whole = np.all((values == np.rint(values)) & (np.abs(values) <= 2**53))
-    return pd.Series(values.astype(np.int64 if is_whole else np.float64))
-
-
-def bare_numerals(cells: pa.Array) -> pa.Array:
-    """Drop a currency or percent sign that the column shares, and put minus signs in front."""
+def _bare(cells: pa.Array) -> tuple[pa.Array, str]:
+    """The cells with minus signs in front and without the currency or unit that they share; and that unit."""
     cells = pc.replace_substring(pc.replace_substring_regex(cells, "[\u00a0\u202f]", " "), "−", "-")
-    units = units_in(cells)
-    # 5% beside 0.05 is on another scale, so a percent sign must be on every cell.
-    if len(units) == 1 and (units != ["%"] or all_match(cells, ".*%.*")):
-        cells = pc.replace_substring_regex(cells, rf"\s*[{units[0]}]\s*", "")
-    return pc.replace_substring_regex(cells, r"^\((.+)\)$|^(.+)-$", r"-\1\2")
+    units = [sign for sign in "$€£¥" if _has(cells, sign)]
+    # 5% beside 0.05 is on another scale, so a unit must be on every cell that is a number.
+    numerals = cells.filter(matches(cells, rf"{NUMBER_LIKE} ?(?:{UNIT})?"))
+    ending = re.search(rf"\d ?({UNIT})\)?$", numerals[0].as_py()) if len(numerals) else None
+    if ending and all_match(numerals, rf".*\d ?{ending[1]}\)?"):
+        units.append(ending[1])
+    if unit := units[0] if len(units) == 1 else "":
+        cells = pc.replace_substring_regex(cells, rf" *{re.escape(unit)} *", "")
+    return pc.replace_substring_regex(cells, r"^\((.+)\)$|^(.+)-$", r"-\1\2"), unit
 
 
-def units_in(cells: pa.Array) -> list[str]:
-    return [unit for unit in "$€£¥%" if pc.match_substring(cells, unit).true_count]
-
-
-def fits(numerals: pa.Array, decimal: str) -> pa.Array:
-    return matches(numerals, _numeral(decimal))
-
-
-def has_point(numerals: pa.Array) -> bool:
-    return any(pc.match_substring(part, ".").true_count for part in (numerals[:SAMPLE_CELLS], numerals))
-
-
-def possible_marks(numerals: pa.Array, known: str | None = None) -> set[str]:
-    """The decimal marks under which every cell is a number. `known` is one that needs no check."""
-    return {mark for mark in _MARK_NAMES if mark == known or all_match(numerals, _numeral(mark))}
-
-
-def settle_mark(column: TextColumn, file_marks: set[str], delimiter: str | None) -> str:
+def _settle_mark(column: Column, reading: Reading) -> str:
     """Choose the decimal mark of a column of 1.234 or 1,234, which is a number under either."""
-    commas = pc.match_substring(column.cells, ",")
-    points = pc.match_substring(column.cells, ".")
-    if not commas.true_count and (not points.true_count or delimiter is None):
-        return "."
-    if len(file_marks) == 1:
-        return next(iter(file_marks))
+    if reading.decimal:
+        return reading.decimal
     # Semicolons go with decimal commas, and commas with decimal points. Tabs go with either.
-    if delimiter == ";" and not points.true_count:
+    if reading.separator == ";" and not _has(column.cells, "."):
         return ","
-    if delimiter == "," or (delimiter != ";" and not commas.true_count):
+    if reading.separator == "," or (reading.separator != ";" and not _has(column.cells, ",")):
         return "."
-    raise TableError(
-        f"{column.cite_first(pc.or_(commas, points))}, where the mark could set off decimals or "
-        "thousands. Save the file without thousands marks, or with another number of decimals."
-    )
-
-
-def to_numbers(column: TextColumn, decimal: str, notes: list[str]) -> pa.Array:
-    if pc.match_substring(column.cells, _OTHER_MARK[decimal]).true_count:
-        name = _MARK_NAMES[_OTHER_MARK[decimal]]
-        notes.append(f"In column {quoted(column.name)}, a {name} was read as a thousands mark.")
-    if decimal == "," and pc.match_substring(column.cells, ",").true_count:
-        notes.append(DECIMAL_COMMA_NOTE)
-    ungrouped = pc.replace_substring_regex(column.cells, f"[{_OTHER_MARK[decimal]}'’ ]", "")
-    return pc.cast(pc.replace_substring(ungrouped, ",", "."), pa.float64())
+    cell = column.cite_first(matches(column.cells, ".*[.,].*"))
+    raise TableError(f"{cell}, where the mark could set off decimals or thousands.", "decimal", column.name)

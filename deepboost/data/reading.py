@@ -3,49 +3,56 @@
 import lzma
 import zipfile
 import zlib
+from copy import copy
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import pandas as pd
 import pyarrow as pa
 from python_calamine import CalamineError
 
-from deepboost.data.delimited import read_delimited
-from deepboost.data.grid import text_columns
+from deepboost.data.cells import Reading
+from deepboost.data.formats import read_columns
 from deepboost.data.limits import TableError
-from deepboost.data.parquet import PARQUET_MAGIC, read_parquet
-from deepboost.data.unpacking import ZIP_MAGIC, load_bytes, unpack
+from deepboost.data.unpacking import load_bytes, unpack
 from deepboost.data.values import convert_columns
-from deepboost.data.workbook import XLS_MAGIC, read_workbook
 
-__all__ = ["TableError", "read_table"]
+__all__ = ["Reading", "TableError", "inspect_table", "read_table"]
 
 _DAMAGE = (
-    *(OSError, EOFError, IndexError, UnicodeError, RuntimeError),  # zipfile raises the last for a password
+    *(OSError, EOFError, LookupError, ValueError, OverflowError, RuntimeError),  # zipfile's, for a password
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, pa.ArrowException, CalamineError),
 )
+_DECIDED = ("sheet", "header", "separator", "decimal", "encoding", "day_first")
 
 
-def read_table(source: str | Path | BinaryIO) -> pd.DataFrame:
-    """Read delimited text, an Excel workbook or Parquet from a local path or an open binary file.
+def read_table(source: str | Path | BinaryIO, **options: Any) -> pd.DataFrame:
+    """Read delimited text, Excel, Parquet, ARFF or LIBSVM, told apart by content, from a path or an open binary file.
 
-    The content decides the format, not the name. Columns come out as numbers, datetimes or text, under
-    unique names. `frame.attrs["notes"]` lists, as plain sentences, what the reader had to decide.
-    Raises `TableError` if the file is missing, broken, ambiguous or too large.
+    Columns come out as numbers, datetimes or text, under unique names. `frame.attrs["notes"]` says in sentences
+    what the reader had to decide. Raises `TableError` if the file is missing, broken, ambiguous or too large.
+
+    Options: `sheet` (a name), `header` (a row number from 1, or False for none), `separator`, `decimal`, `encoding`,
+    `day_first`, `types` (column names to "number", "date" or "text"), `like` (the training table) and `skip_broken`.
     """
-    notes: list[str] = []
+    reading = inspect_table(source, **options)
+    reading.columns.clear()
+    pa.default_memory_pool().release_unused()  # or Arrow keeps twice the file's size for later
+    if reading.table is None:
+        raise reading.error or AssertionError
+    return reading.table
+
+
+def inspect_table(source: str | Path | BinaryIO, **options: Any) -> Reading:
+    """Read as `read_table` does, and return all that was found on the way: up to the `table`, or to the `error`."""
+    reading = Reading(**options)
     try:
-        columns = _read_columns(unpack(load_bytes(source)), notes)
+        reading.columns = read_columns(unpack(load_bytes(source), reading), reading)
+        reading.table = pd.DataFrame(convert_columns(reading.columns, reading), copy=False)
     except _DAMAGE as error:
-        raise TableError(f"The file could not be read: {error}") from error
-    frame = pd.DataFrame(columns)
-    frame.attrs["notes"] = list(dict.fromkeys(notes))
-    return frame
-
-
-def _read_columns(data: bytes, notes: list[str]) -> dict[str, pd.Series]:
-    if data.startswith(PARQUET_MAGIC) and b"\0" in data:  # a CSV header may start with PAR1 too
-        return read_parquet(data, notes)
-    read_grid = read_workbook if data.startswith((ZIP_MAGIC, XLS_MAGIC)) else read_delimited
-    grid = read_grid(data, notes)
-    return convert_columns(text_columns(grid, notes), grid.delimiter, notes)
+        refusal = error if isinstance(error, TableError) else TableError(f"The file could not be read: {error}")
+        reading.error = copy(refusal)  # without the traceback, which would keep the whole file in memory
+        return reading
+    decided = {option: getattr(reading, option) for option in _DECIDED}
+    reading.table.attrs.update(notes=reading.notes, options=decided, symbols=reading.symbols, index=reading.index)
+    return reading

@@ -1,106 +1,154 @@
-"""Decide whether each column of text holds numbers, dates or text, and convert it."""
+"""Decide whether each column holds numbers, dates or text, and convert it."""
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from deepboost.data import numerals
-from deepboost.data.cells import TextColumn, mostly_match, without_placeholders
-from deepboost.data.dates import DATE_LIKE, to_dates
+from deepboost.data import cells as text
+from deepboost.data.cells import Column, Reading, all_match, among, blanked, matches, name_key
+from deepboost.data.dates import DATE_LIKE, TIME_LIKE, to_dates, to_seconds
 from deepboost.data.limits import TableError, quoted
+from deepboost.data.numerals import NUMBER_LIKE, UNIT, plain_numbers, shown_mark, to_numbers
 
+TYPES = ("number", "date", "text")
 _STRAY_SHARE = 0.01  # up to this share of odd cells are mistakes; more make a column of codes
+_REGIONS = ("EU", "EMEA", "APAC", "LATAM", "AF", "OC", "ZA")  # beside these, NA is North America or Namibia
 
 
-def convert_columns(
-    columns: list[TextColumn], delimiter: str | None, notes: list[str], *, keep_codes: bool = True
-) -> dict[str, pd.Series]:
-    """Convert a file's columns together, since one can show which decimal mark another uses."""
-    converted: dict[str, pd.Series] = {}
-    plain: list[TextColumn] = []
-    styled: list[TextColumn] = []
-    seen_marks: set[str] = set()
-    for column in columns:
-        cells = column.cells
-        if keep_codes and cells.null_count < len(cells) and numerals.is_code(cells):
-            notes.append(f"Column {quoted(column.name)} was kept as text, so that no digit of it is lost.")
-            converted[column.name] = _as_text(cells)
-        elif (numbers := numerals.plain_numbers(cells)) is not None:
-            converted[column.name] = numerals.narrowed(numbers)
-            plain.append(column)
-        elif (numbers := numerals.comma_numbers(cells)) is not None:
-            converted[column.name] = numerals.narrowed(numbers)
-            notes.append(numerals.DECIMAL_COMMA_NOTE)
-            seen_marks.add(",")
-        elif mostly_match(cells, DATE_LIKE):
-            converted[column.name] = _dates_or_text(column, notes)
-        elif mostly_match(cells, numerals.NUMBER_LIKE) and (bare := _bare_numerals(column, notes)):
-            styled.append(bare)
-        else:
-            converted[column.name] = _as_text(cells)
-    if styled or seen_marks or delimiter == ";":
-        converted |= _read_marks(plain, styled, seen_marks, delimiter, notes)
-    return {column.name: converted[column.name] for column in columns}
+def convert_columns(columns: list[Column], reading: Reading) -> dict[str, pd.Series]:
+    """Convert a file's columns together, since one can show which decimal mark or order of dates another uses."""
+    chosen, names = reading.types or {}, {column.name for column in columns}
+    if wrong := [name for name, kind in chosen.items() if name not in names or kind not in TYPES]:
+        raise TableError(f"{quoted(wrong[0])} must be a column, and its type one of {', '.join(TYPES)}.", "types")
+    if reading.decimal not in (None, ".", ","):
+        raise TableError("A decimal mark is a point or a comma.", "decimal")
+    like = pd.DataFrame() if reading.like is None else reading.like
+    settled, symbols = like.attrs.get("options", {}), like.attrs.get("symbols", {})
+    trained = {name_key(name): name for name in like.columns} | {name: name for name in like.columns}
+    trained_types = {name: _type_of(dtype) for name, dtype in like.dtypes.items()}
+    reading.decimal = reading.decimal or shown_mark([_filled(_sampled(c)) for c in columns if _is_text(c.cells)])
+    if not reading.decimal and settled.get("separator") == reading.separator:
+        reading.decimal = settled.get("decimal")
+    if reading.day_first is None:
+        reading.day_first = settled.get("day_first")
+    if reading.decimal == ",":
+        reading.notes.append("Numbers were read with a decimal comma.")
 
-
-def _read_marks(
-    plain: list[TextColumn],
-    styled: list[TextColumn],
-    seen_marks: set[str],
-    delimiter: str | None,
-    notes: list[str],
-) -> dict[str, pd.Series]:
-    """Read the styled columns, and again any plain one whose 1.234 may mean thousands."""
-    doubtful = [column for column in plain if numerals.has_point(column.cells)]
-    marks = {column.name: numerals.possible_marks(column.cells) for column in styled}
-    marks |= {column.name: numerals.possible_marks(column.cells, known=".") for column in doubtful}
-    file_marks = seen_marks.union(*(possible for possible in marks.values() if len(possible) == 1))
     converted = {}
-    for column in styled + [column for column in doubtful if len(marks[column.name]) == 2]:
-        possible = marks[column.name]
-        mark = min(possible) if len(possible) == 1 else numerals.settle_mark(column, file_marks, delimiter)
-        converted[column.name] = numerals.narrowed(numerals.to_numbers(column, mark, notes))
+    for column in columns:
+        twin = trained.get(column.name, trained.get(name_key(column.name)))
+        converted[column.name] = _convert(column, reading, trained_types.get(twin), symbols.get(twin))
+    reading.types = {name: _type_of(values.dtype) for name, values in converted.items()}
     return converted
 
 
-def _bare_numerals(column: TextColumn, notes: list[str]) -> TextColumn | None:
-    """The column with only digits, signs and marks left in it, or None if it is text after all."""
-    filled = without_placeholders(column.cells)
-    bare = numerals.bare_numerals(filled)
-    with_point, with_comma = numerals.fits(bare, "."), numerals.fits(bare, ",")
-    fits = max(with_point, with_comma, key=lambda mask: mask.true_count)
-    if fits.false_count and not pc.or_(with_point, with_comma).false_count:
-        raise TableError(f"{column.cite_first(pc.invert(fits))}, but its other numbers use another decimal mark.")
-    if not _accept(column, fits, "number", notes):
+def reread(name: str, values: pd.Series) -> pd.Series:
+    """Read a frame's column that should hold numbers or dates as a file's column would be read."""
+    cells = pa.chunked_array([pa.array(values.astype("str"))]).combine_chunks()
+    return _convert(Column(name, cells, np.arange(len(values)) + 1), Reading(), "number", None)
+
+
+def _convert(written: Column, reading: Reading, trained: str | None, trained_symbol: str | None) -> pd.Series:
+    name, chosen = written.name, (reading.types or {}).get(written.name)
+    if not _is_text(written.cells):
+        if (chosen or trained) in (None, _type_of((values := written.cells.to_pandas()).dtype)):
+            return pd.Series(values)
+        written = replace(written, cells=written.cells.cast(pa.string()))
+    column = _filled(written)
+    if (chosen or trained) != "text":
+        if not (chosen or trained) and _is_code(column.cells):
+            reading.notes.append(f"Column {quoted(name)} was kept as text, so that no digit of it is lost.")
+        elif (parsed := _parse(column, reading, chosen)) is not None:
+            if trained_symbol and not chosen and (unit := reading.symbols.get(name, trained_symbol)) != trained_symbol:
+                units = f"{quoted(unit)}, but was in {quoted(trained_symbol)} in training"
+                raise TableError(f"Column {quoted(name)} is in {units}.", "types", name)
+            return _narrowed(parsed) if pa.types.is_floating(parsed.type) else pd.Series(parsed.to_pandas())
+    cells = column.cells
+    if trained_symbol == "NA" or (not trained and among(cells, _REGIONS).true_count):
+        cells = pc.if_else(among(pc.utf8_trim_whitespace(written.cells), ("NA",)), "NA", cells)
+        reading.symbols[name] = "NA"
+    if cells.null_count < column.cells.null_count:
+        reading.notes.append(f"In column {quoted(name)}, “NA” was read as a place, not as missing.")
+    strings = pd.Series(cells, dtype="str")
+    return strings.str.normalize("NFC") if pc.string_is_ascii(cells).false_count else strings
+
+
+def _parse(column: Column, reading: Reading, chosen: str | None) -> pa.Array | None:
+    """Numbers or dates, or None for text. A few cells that do not fit are an error, and many make it text."""
+    if chosen != "date" and (numbers := plain_numbers(column.cells, reading)) is not None:
+        return numbers
+    if not chosen and not _mostly(column.cells, f"{DATE_LIKE}|{TIME_LIKE}|{NUMBER_LIKE} ?(?:{UNIT})?"):
         return None
-    if units := numerals.units_in(filled):
-        notes.append(f"Column {quoted(column.name)} was read as numbers, without its {units[0]} sign.")
-    return replace(column, cells=bare)
+    filled, notes_before = replace(column, cells=_without_placeholders(column.cells)), len(reading.notes)
+    kind = chosen or ("date" if _mostly(filled.cells, DATE_LIKE) else "number")
+    if kind == "date":
+        parsed = to_dates(filled, reading)
+    elif _mostly(filled.cells, TIME_LIKE):
+        parsed = to_seconds(filled, reading)
+    elif not chosen and _is_id(filled):
+        return None
+    else:
+        parsed = to_numbers(filled, reading, bool(chosen))
+    strays, fitting = pc.and_(parsed.is_null(), filled.cells.is_valid()), len(parsed) - parsed.null_count
+    if chosen or not strays.true_count:
+        if (emptied := pc.and_(parsed.is_null(), column.cells.is_valid())).true_count:
+            reading.notes.append(
+                f"{column.cite_first(emptied)}. Such cells were read as missing: {emptied.true_count:,}."
+            )
+        return parsed
+    stray = f"{column.cite_first(strays)}, which is not a {kind}"
+    if strays.true_count <= max(1, _STRAY_SHARE * fitting) < fitting:
+        raise TableError(f"{stray} like the rest of the column.", "types", column.name)
+    reading.notes[notes_before:] = [f"{stray}. With {strays.true_count:,} such cells, the column was read as text."]
+    return None
 
 
-def _dates_or_text(column: TextColumn, notes: list[str]) -> pd.Series:
-    dates = to_dates(column)
-    is_absent = without_placeholders(column.cells).is_null().to_numpy(zero_copy_only=False)
-    fits = pa.array(dates.notna().to_numpy(), mask=is_absent)
-    return dates if _accept(column, fits, "date", notes) else _as_text(column.cells)
+def _type_of(dtype: object) -> str:
+    return {"M": "date", "f": "number", "i": "number", "u": "number"}.get(getattr(dtype, "kind", ""), "text")
 
 
-def _accept(column: TextColumn, fits: pa.Array, kind: str, notes: list[str]) -> bool:
-    """Whether every filled cell fits the kind. A few that do not are an error, and many make it text."""
-    if not fits.false_count:
-        if fits.null_count > column.cells.null_count:
-            blanked = pc.and_(fits.is_null(), column.cells.is_valid())
-            notes.append(f"{column.cite_first(blanked)}. Such cells were read as missing.")
-        return True
-    stray = f"{column.cite_first(pc.invert(fits))}, which is not a {kind}"
-    if fits.false_count <= max(1, _STRAY_SHARE * fits.true_count) < fits.true_count:
-        raise TableError(f"{stray} like the rest of the column. Correct that cell or leave it empty.")
-    notes.append(f"{stray}. With {fits.false_count:,} such cells, the column was read as text.")
-    return False
+def _is_text(cells: pa.Array) -> bool:
+    return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
 
 
-def _as_text(cells: pa.Array) -> pd.Series:
-    text = pd.Series(cells, dtype="str")
-    return text if pc.string_is_ascii(cells).false_count == 0 else text.str.normalize("NFC")
+def _sampled(column: Column) -> Column:
+    return replace(column, cells=text.sample(column.cells))
+
+
+def _filled(column: Column) -> Column:
+    """The column trimmed, and null where missing."""
+    cells = pc.utf8_trim_whitespace(column.cells)
+    return replace(column, cells=blanked(cells, among(cells, text.MISSING)))
+
+
+def _without_placeholders(cells: pa.Array) -> pa.Array:
+    return blanked(cells, among(pc.utf8_lower(cells), text.PLACEHOLDERS))
+
+
+def _mostly(cells: pa.Array, pattern: str) -> bool:
+    fits = matches(_without_placeholders(text.sample(cells)), pattern)
+    return bool(fits.true_count > fits.false_count)
+
+
+def _is_code(cells: pa.Array) -> bool:
+    """Whether digits would be lost in a number: postcodes with leading zeros, or very long keys."""
+    if cells.null_count == len(cells) or not all_match(cells, r"\d+"):
+        return False
+    shortest, longest = pc.min_max(pc.binary_length(cells)).as_py().values()
+    return bool(longest > 15 or (shortest == longest >= 4 and pc.starts_with(cells, "0").true_count))
+
+
+def _is_id(column: Column) -> bool:
+    """Whether a column of numerals, some with letters, holds keys such as 536365 and C536372."""
+    is_named = text.ID_WORDS.intersection(text.name_words(column.name)) or all_match(column.cells, r"[A-Z]*-?\d{4,}")
+    return bool(is_named and not all_match(column.cells, NUMBER_LIKE))
+
+
+def _narrowed(numbers: pa.Array) -> pd.Series:
+    """Integers where every value is whole and present, else floats."""
+    values = numbers.to_numpy(zero_copy_only=False)
+    is_whole = np.all((values == np.rint(values)) & (np.abs(values) <= 2**53))
+    return pd.Series(values.astype(np.int64 if is_whole else np.float64), copy=False)

@@ -82,6 +82,12 @@ SAVED = {
     "month first": EXPECTED.to_csv(index=False, date_format="%m/%d/%y %H:%M"),
     "dotted dates": EXPECTED.to_csv(index=False, date_format="%d.%m.%Y"),
     "month names": EXPECTED.to_csv(index=False, date_format="%d %b %Y"),
+    "a row of units": CLEAN.replace("day\n", "day\nkg,pieces,,\n"),
+    "units in cells": CLEAN.replace("5,", "5 kg,"),
+    "one stray separator": CLEAN.replace("-03", "-03,"),
+    "one unit": CLEAN.replace("day\n", "day\n$,,,\n"),
+    "footer": CLEAN + "\nSource: our survey\n",
+    "excel with a footer": workbook(data=[*ROWS, [], ["Source: our survey"]]),
     "totals": CLEAN + "Total,40,,\n",
     "gzip": gzip.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),
@@ -102,10 +108,10 @@ def test_every_way_of_saving_gives_the_same_table(form):
 @pytest.mark.parametrize(
     ("form", "phrase"),
     [
-        ("title", "above line 3"),
+        ("title", "above row 3"),
         ("decimal comma", "decimal comma"),
         ("cp1252", "1252"),
-        ("totals", "line 5"),
+        ("totals", "row 5"),
         ("empty rows", "Empty rows"),
         ("excel with a cover", "“data”"),
     ],
@@ -176,6 +182,7 @@ def test_headers(text, names, rows):
             [datetime(2024, 1, 1, 10), datetime(2024, 1, 2)],
         ),
         ("a,b\n1/31/2024 9:30,1\n2/1/2024,2\n", [datetime(2024, 1, 31, 9, 30), datetime(2024, 2, 1)]),
+        (workbook(s=[["a", "b"], ["2.000", "0,5"], [2, "1,5"]]), [2000, 2]),
         (workbook(s=[["a", "b"], [1.234, "0,5"], [2, "1,5"]]), [1.234, 2]),
         (pd.DataFrame({"a": [Decimal("1.10"), Decimal("2.25")]}).to_parquet(), [1.1, 2.25]),
         (
@@ -192,7 +199,7 @@ def test_values(text, values):
 def test_a_column_of_numbers_and_many_words_is_text_with_a_note():
     text = "doors,y\n" + "2,a\n3,b\n4,a\n5more,b\n" * 5
     assert read(text)["doors"].tolist()[:4] == ["2", "3", "4", "5more"]
-    assert "“5more” in line 5" in notes(text)
+    assert "“5more” in row 5" in notes(text)
 
 
 @pytest.mark.parametrize(
@@ -200,22 +207,20 @@ def test_a_column_of_numbers_and_many_words_is_text_with_a_note():
     [
         ("", "empty"),
         ("a,b\n", "no rows"),
-        ("a,b,c\n1,2,3\n\n4,5\n6,7,8\n9,1,2\n", "Line 4 has 2 cells"),
-        ("a,b\n" + "1,2\n" * 500 + "1,2,3\n", "Line 502 has 3 cells"),
-        ("a,b\n1,5,x\n2,5,y\n", "Line 2 has 3 cells"),
-        ("a,b\n" + "1,x\n" * 200 + '2,"y\n3,z\n', "Line 202 has a quote"),
-        ("a,b\n" + "1,x\n" * 200 + '2,"y\n3,"z\n4,w\n', "Line 202 has a quote"),
-        ('a,b\n1,"x\ny"\n\n2,y\nabout 3,z\n4,x\n', "“a” has “about 3” in line 6"),
-        ("a,b\nkg,cm\n1,2\n3,4\n5,6\n", "“kg” in line 2"),
-        ("a;b\n1,5;x\n2.5;y\n3,5;z\n", "“2.5” in line 3.*decimal mark"),
-        ("a;b\n980;x\n1.200;y\n", "“1.200” in line 3.*thousands"),
-        ("a\tb\n980\tx\n1,200\ty\n", "“1,200” in line 3.*thousands"),
-        ("a,b\n01/02/2024,x\n03/04/2024,y\n", "line 2.*day or the month"),
-        ("a,b\n2024-01-31,x\n2024-02-31,y\n2024-03-01,z\n", "line 3, which is not a date"),
+        ("a,b,c\n1,2,3\n\n4,5\n6,7,8\n9,1,2\n", "Row 4 has 2 cells"),
+        ("a,b\n" + "1,2\n" * 500 + "1,2,3\n", "Row 502 has 3 cells"),
+        ("a,b\n1,5,x\n2,5,y\n", "Row 1 has 2 names for 3 columns"),
+        ("a,b\n" + "1,x\n" * 200 + '2,"y\n3,z\n', "Row 202 has a quote"),
+        ("a,b\n" + "1,x\n" * 200 + '2,"y\n3,"z\n4,w\n', "Row 202 has a quote"),
+        ('a,b\n1,"x\ny"\n\n2,y\nabout 3,z\n4,x\n', "“a” has “about 3” in row 5"),
+        ("a;b\n1,5;x\n2.5;y\n3,5;z\n", "“2.5” in row 3.*decimal mark"),
+        ("a;b\n980;x\n1.200;y\n", "“1.200” in row 3.*thousands"),
+        ("a\tb\n980\tx\n1,200\ty\n", "“1,200” in row 3.*thousands"),
+        ("a,b\n01/02/2024,x\n03/04/2024,y\n", "row 2.*day or the month"),
+        ("a,b\n2024-01-31,x\n2024-02-31,y\n2024-03-01,z\n", "row 3, which is not a date"),
         (workbook(s=[[], [], ["a", "b"], [1, 2], ["x", 3], [4, 5], [6, 7]]), "“x” in row 5"),
         (workbook(), "empty"),
         (zipped(a=CLEAN, b=CLEAN), "2 files"),
-        (pd.DataFrame({"a": [[1], [2]]}).to_parquet(), "“a” holds list"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "binary"),
     ],
     ids=lambda value: repr(value)[:40],
@@ -227,7 +232,7 @@ def test_errors_name_the_cause_and_the_place(content, message):
 
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
 @pytest.mark.parametrize("delimiter", ",;\t ")
-def test_lines_longer_than_the_detector_sees(delimiter, quoting):
+def test_long_lines(delimiter, quoting):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(5, 150))).add_prefix("a long name ")
     text = frame.to_csv(index=False, sep=delimiter, quoting=quoting, decimal="," if delimiter == ";" else ".")
     assert_frame_equal(read(text), frame)

@@ -26,7 +26,7 @@ def test_no_cell_is_a_formula_whatever_the_spreadsheet_splits_at(delimiter):
 
 
 def test_signed_class_names_are_left_alone():
-    assert cells(pd.DataFrame({"y": ["-1", "+1", "+", "-"]}))[1:] == [["-1"], ["+1"], ["+"], ["-"]]
+    assert cells(pd.DataFrame({"y": ["-1", "-1,5%", "+1", "+", "-"]}))[1:] == [["-1"], ["-1,5%"], ["+1"], ["+"], ["-"]]
 
 
 def test_a_download_reads_back_as_it_was():
