@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice, takewhile
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -95,8 +95,9 @@ def text_columns(names: list[str], table: pa.Table, rows: Ints, reading: Reading
     """The columns, less empty rows, a last row of totals or a remark, and columns with no name or cell."""
     used = [n for n, cells in enumerate(table.columns) if names[n] or _is_filled(cells).any()]
     keep = np.zeros(len(rows), dtype=bool)
-    for cells in takewhile(lambda _: not keep.all(), table.columns):
-        keep |= _is_filled(cells)
+    for cells in table.columns:
+        if not keep.all():
+            keep |= _is_filled(cells)
     last = int(np.flatnonzero(keep)[-1])
     if empty_rows := last - int(keep[:last].sum()):
         reading.notes.append(f"Empty rows were skipped: {empty_rows:,}.")
@@ -198,7 +199,8 @@ def _count_subheaders(below: list[Row], values: list[int]) -> int:
     if len(below) > 2 and _ORANGE_TYPES.intersection(below[0].cells) and _ORANGE_ROLES.issuperset(below[1].cells):
         return 2
     cells = [cell for n, cell in enumerate(below[0].cells) if n in values and cell not in _ABSENT]
-    is_more_than_a_slip = len(cells) > 1 or (len(cells) == below[0].filled and len(below[0].cells) > 2)
+    has_no_text = len(below[0].cells) > 2 and all(n in values for n, cell in enumerate(below[0].cells) if cell)
+    is_more_than_a_slip = len(cells) > (0 if has_no_text else 1)
     return int(len(below) > 2 and is_more_than_a_slip and all(map(_is_word, cells)))
 
 

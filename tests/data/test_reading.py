@@ -85,7 +85,7 @@ SAVED = {
     "a row of units": CLEAN.replace("day\n", "day\nkg,pieces,,\n"),
     "units in cells": CLEAN.replace("5,", "5 kg,"),
     "one stray separator": CLEAN.replace("-03", "-03,"),
-    "one unit": CLEAN.replace("day\n", "day\n$,,,\n"),
+    "one unit": CLEAN.replace("day\n", "day\n$,-,,\n"),
     "footer": CLEAN + "\nSource: our survey\n",
     "excel with a footer": workbook(data=[*ROWS, [], ["Source: our survey"]]),
     "totals": CLEAN + "Total,40,,\n",
