@@ -63,7 +63,7 @@ def _read_arff(data: bytes, reading: Reading) -> list[Column]:
         reading.header = 1
         return read_rows(chain([[name for name, _ in content["attributes"]]], content["data"]), reading)
     except _arff.ArffException as error:
-        raise TableError(f"The ARFF file is broken: {error}") from error
+        raise TableError(f"The ARFF file is broken: {str(error).replace(', at line -1', '')}") from error
 
 
 def _read_libsvm(data: bytes, reading: Reading) -> list[Column]:

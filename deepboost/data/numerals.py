@@ -1,12 +1,14 @@
 """Read numbers as people write them: decimal commas, thousands marks, currency signs and units."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from deepboost.data.cells import SAMPLE_CELLS, Column, Reading, all_match, blanked, matches, sample
+from deepboost.data.cells import SAMPLE_CELLS, Column, Reading, all_match, blanked, matches
 from deepboost.data.limits import TableError, quoted
 
 NUMBER_LIKE = "[-+−(]?[$€£¥]? ?[-−]?[.,]?[0-9][0-9.,'’ \u00a0\u202f]*(?:[eE][-+]?[0-9]+)?[$€£¥%]?[-)]?"
@@ -27,10 +29,10 @@ def plain_numbers(cells: pa.Array, reading: Reading) -> pa.Array | None:
     return None
 
 
-def shown_mark(columns: list[Column]) -> str | None:
+def shown_mark(samples: Iterable[pa.Array]) -> str | None:
     """The decimal mark, if some columns are numbers under it alone and none under the other alone."""
-    samples = [_bare(sample(column.cells))[0] for column in columns]
-    fitting = [{mark for mark in ".," if all_match(cells, _numeral(mark))} for cells in samples]
+    marked = (_bare(cells)[0] for cells in samples if _has(cells, ".") or _has(cells, ","))
+    fitting = [{mark for mark in ".," if all_match(cells, _numeral(mark))} for cells in islice(marked, 50)]
     shown = {min(marks) for marks in fitting if len(marks) == 1}
     return shown.pop() if len(shown) == 1 else None
 

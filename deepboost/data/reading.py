@@ -3,6 +3,7 @@
 import lzma
 import zipfile
 import zlib
+from collections.abc import Mapping
 from copy import copy
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -26,16 +27,28 @@ _DAMAGE = (
 _DECIDED = ("sheet", "header", "separator", "decimal", "encoding", "day_first")
 
 
-def read_table(source: str | Path | BinaryIO, **options: Any) -> pd.DataFrame:
+def read_table(
+    source: str | Path | BinaryIO,
+    *,
+    sheet: str | None = None,
+    header: int | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    day_first: bool | None = None,
+    types: Mapping[str, str] | None = None,
+    like: pd.DataFrame | None = None,
+    skip_broken: bool = False,
+) -> pd.DataFrame:
     """Read delimited text, Excel, Parquet, ARFF or LIBSVM, told apart by content, from a path or an open binary file.
 
     Columns come out as numbers, datetimes or text, under unique names. `frame.attrs["notes"]` says in sentences
     what the reader had to decide. Raises `TableError` if the file is missing, broken, ambiguous or too large.
 
-    Options: `sheet` (a name), `header` (a row number from 1, or False for none), `separator`, `decimal`, `encoding`,
-    `day_first`, `types` (column names to "number", "date" or "text"), `like` (the training table) and `skip_broken`.
+    The reader decides any option left as None. `header` is a row's number from 1, or False for none; `types` maps
+    column names to "number", "date" or "text"; `like` is the training table, whose types a scored file should take.
     """
-    reading = inspect_table(source, **options)
+    reading = _fill(Reading(sheet, header, separator, decimal, encoding, day_first, types, like, skip_broken), source)
     reading.columns.clear()
     pa.default_memory_pool().release_unused()  # or Arrow keeps twice the file's size for later
     if reading.table is None:
@@ -45,7 +58,10 @@ def read_table(source: str | Path | BinaryIO, **options: Any) -> pd.DataFrame:
 
 def inspect_table(source: str | Path | BinaryIO, **options: Any) -> Reading:
     """Read as `read_table` does, and return all that was found on the way: up to the `table`, or to the `error`."""
-    reading = Reading(**options)
+    return _fill(Reading(**options), source)
+
+
+def _fill(reading: Reading, source: str | Path | BinaryIO) -> Reading:
     try:
         reading.columns = read_columns(unpack(load_bytes(source), reading), reading)
         reading.table = pd.DataFrame(convert_columns(reading.columns, reading), copy=False)

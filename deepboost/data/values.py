@@ -29,7 +29,8 @@ def convert_columns(columns: list[Column], reading: Reading) -> dict[str, pd.Ser
     settled, symbols = like.attrs.get("options", {}), like.attrs.get("symbols", {})
     trained = {name_key(name): name for name in like.columns} | {name: name for name in like.columns}
     trained_types = {name: _type_of(dtype) for name, dtype in like.dtypes.items()}
-    reading.decimal = reading.decimal or shown_mark([_filled(_sampled(c)) for c in columns if _is_text(c.cells)])
+    samples = (_filled(replace(c, cells=text.sample(c.cells))).cells for c in columns if _is_text(c.cells))
+    reading.decimal = reading.decimal or shown_mark(samples)
     if not reading.decimal and settled.get("separator") == reading.separator:
         reading.decimal = settled.get("decimal")
     if reading.day_first is None:
@@ -112,10 +113,6 @@ def _type_of(dtype: object) -> str:
 
 def _is_text(cells: pa.Array) -> bool:
     return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
-
-
-def _sampled(column: Column) -> Column:
-    return replace(column, cells=text.sample(column.cells))
 
 
 def _filled(column: Column) -> Column:
