@@ -54,11 +54,14 @@ def _guess_separator(data: bytes) -> str:
     """The one that splits most of the first lines into the same number of cells."""
     text = re.sub(_QUOTED.format(",;\t|"), "x", "".join(islice(_lines(data), HEAD_ROWS)))
     lines = [re.sub(" ?([,;|]) ?", r"\1", re.sub(" +", " ", line)) for line in text.split("\n") if line.strip()]
+    last = lines[-1] if lines else ""
+    has_decimal_commas = bool(re.search("[;\t|]", last)) and not re.search(r"(?<!\d),|,(?!\d)", last)
 
     def agreement(separator: str) -> float:
         counts = Counter(len(line.split() if separator == " " else line.split(separator)) for line in lines)
         share = max((count / len(lines) for width, count in counts.items() if width > 1), default=0)
-        return min(share, 0.5) if separator == " " and share < 1 else share  # spaces are in text too
+        is_doubtful = (separator == " " and (share < 1 or " " not in last)) or (separator == "," and has_decimal_commas)
+        return min(share, 0.5) if is_doubtful else share
 
     best = max("\t;|, ", key=agreement)
     return best if agreement(best) >= 0.3 else ","

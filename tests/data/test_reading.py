@@ -154,6 +154,8 @@ def test_samples_agree_with_pandas(path):
         ("x\n1.5\n2.5\n", ["x"], 2),
         ("PAR1,PAR2\n1,2\n", ["PAR1", "PAR2"], 1),
         ("Source,census\nMade,today\n\nx,y\n1,2\n3,4\n5,6\n7,9\n", ["x", "y"], 4),
+        ("Survey, spring\nKöln, 2024\n\nx;y\n1,5;a\n2,5;b\n3,5;a\n4,5;b\n", ["x", "y"], 4),
+        ("# log\nx, cm\ty\n1,5\t2\n2,5\t3\n", ["x, cm", "y"], 2),
         ("x,y\n?,?\n1,2\n", ["x", "y"], 2),
     ],
 )
