@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from deepboost.estimators import ArcGVClassifier as ArcGVClassifier
     from deepboost.estimators import DeepBoostClassifier as DeepBoostClassifier
     from deepboost.estimators import DeepBoostGammaClassifier as DeepBoostGammaClassifier
+    from deepboost.saving import load as load
+    from deepboost.saving import save as save
     from deepboost.theory.bound import margin_bound as margin_bound
     from deepboost.two_learner.estimator import TwoLearnerBoostClassifier as TwoLearnerBoostClassifier
 
@@ -17,8 +19,10 @@ _HOMES = {
     "DeepBoostClassifier": "estimators",
     "DeepBoostGammaClassifier": "estimators",
     "TwoLearnerBoostClassifier": "two_learner.estimator",
+    "load": "saving",
     "margin_bound": "theory.bound",
     "read_table": "data.reading",
+    "save": "saving",
 }
 __all__ = list(_HOMES)
 

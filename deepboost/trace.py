@@ -1,29 +1,29 @@
 """The record of a DeepBoost run. Pages, exports and tests all read it.
 
 Rounds count from 1. Round t starts from the state after t − 1 steps, so `n_rounds + 1` names the final state.
-The trace keeps a few numbers a round and the binned training rows; whatever is rows × rounds is replayed.
+The trace keeps a few numbers a round and, in memory only, the binned training rows. What is rows × rounds is replayed.
 """
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from deepboost.arrays import Array, Bits, Bools, Floats, Ints
 from deepboost.engine.descent import descent_gradients
-from deepboost.engine.forest import Forest, pack_bits, unpack_bits
+from deepboost.engine.forest import Forest, own_cuts, pack_bits, unpack_bits
 from deepboost.engine.line_search import logistic_line_search
-from deepboost.engine.lowlevel.codes import Cuts
+from deepboost.engine.lowlevel.codes import Cuts, check_width
 from deepboost.engine.lowlevel.logistic import logistic_losses_along
 from deepboost.engine.lowlevel.odds import loss_slope, odds_at, shift_for
 from deepboost.engine.lowlevel.simd import WORD
 from deepboost.engine.lowlevel.weights import padded_weights, weigh_mistakes
 from deepboost.engine.records import STOP_REASONS
 from deepboost.engine.step import CASES
-from deepboost.engine.training import History
+from deepboost.engine.training import History, TrainingSet
 from deepboost.theory.bound import Mixture
 from deepboost.theory.losses import row_weights, step_bound
 from deepboost.theory.prices import complexity
@@ -39,6 +39,15 @@ class Stretch(NamedTuple):
     weights: Floats  # D
 
 
+class TrainingRows(NamedTuple):
+    """The training rows of positive weight."""
+
+    codes: Array  # (features, padded rows): their bins
+    positive: Bools
+    sample_weights: Floats | None
+    kept: Bools | None  # which of the caller's rows they are, if not all
+
+
 @dataclass(frozen=True, eq=False)
 class Trace:
     history: History
@@ -47,15 +56,73 @@ class Trace:
     loss: str
     families: str
     max_depth: int
-    lam: float
+    auto: bool  # whether λ was chosen from the data, and so differs from round to round
     beta: float
     gamma: float  # 0 unless the rule is DeepBoost-γ's
     m: float  # the m in the prices
     cuts: Cuts
-    codes: Array  # (features, padded rows): the binned training rows of positive weight
-    positive: Bools
-    sample_weights: Floats | None
-    kept: Bools | None  # which of the caller's rows those are, if not all
+    rows: TrainingRows | None  # None in a model that was loaded or unpickled
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds no training row, and of the bins' edges only those that a tree asks about."""
+        nodes, cuts = own_cuts(self.history.nodes, self.n_features)
+        return vars(self) | {"history": self.history._replace(nodes=nodes), "cuts": cuts, "rows": None}
+
+    def __deepcopy__(self, _: Any) -> "Trace":
+        """A trace never changes, so a copy of a model can share it, rows and all."""
+        return self
+
+    def with_rows(self, data: TrainingSet, kept: Bools | None) -> "Trace":
+        """This trace with its training rows again. Raises ValueError if they are not the ones that it ran on."""
+        cuts, rows = data.bins.cuts, TrainingRows(data.bins.codes, data.positive, data.sample_weights, kept)
+        nodes, fits = self.history.nodes.copy(), len(cuts.n_bins) == self.n_features
+        for feature in np.unique(nodes["feature"][nodes["feature"] >= 0]) if fits else ():
+            asks, edges = nodes["feature"] == feature, cuts.edges[feature]
+            positions = edges.searchsorted(nodes["threshold"][asks])
+            nodes["code"][asks] = positions + 1
+            fits &= np.array_equal(edges[positions], nodes["threshold"][asks])
+        trace = replace(self, history=self.history._replace(nodes=nodes), cuts=cuts, rows=rows)
+        if fits and self.n_rounds:
+            mistakes, last = trace.mistakes(), self.steps[-1]
+            error = trace.errors(mistakes[[last["coordinate"]]], trace._weights(mistakes, self.n_rounds)[None]).item()
+            fits = abs(error - last["error"]) < 1e-7
+        if not fits:
+            raise ValueError("These are not the rows, labels and weights that the model was fitted on.")
+        return trace
+
+    @property
+    def _rows(self) -> TrainingRows:
+        if self.rows is None:
+            raise ValueError(
+                "A replay needs the training rows, which a saved or pickled model does not hold. "
+                "Call model.restore_rows(X, y, sample_weight) first."
+            )
+        return self.rows
+
+    @property
+    def codes(self) -> Array:
+        return self._rows.codes
+
+    @property
+    def positive(self) -> Bools:
+        return self._rows.positive
+
+    @property
+    def sample_weights(self) -> Floats | None:
+        return self._rows.sample_weights
+
+    @property
+    def kept(self) -> Bools | None:
+        return self._rows.kept
+
+    @property
+    def n_features(self) -> int:
+        return len(self.cuts.n_bins)
+
+    @property
+    def lam(self) -> float:
+        """λ in the last round."""
+        return float(self.history.rounds["lam"][-1])
 
     @property
     def steps(self) -> Array:
@@ -69,7 +136,7 @@ class Trace:
 
     @property
     def coordinates(self) -> Array:
-        """Every hypothesis ever chosen: its depth, size, complexity r, price Λ and final alpha."""
+        """Every hypothesis ever chosen: its depth, size, complexity r, and its final price Λ and alpha."""
         return self.history.coordinates
 
     @property
@@ -87,14 +154,15 @@ class Trace:
         trees = np.column_stack([(np.cumsum(sizes) - sizes)[born], sizes[born], depths])
         return Forest(self.history.nodes, trees, self.cuts)
 
-    def prices(self, sizes: Array) -> Floats:
-        """Λ = λr + β for hypotheses of these sizes."""
-        return self.lam * complexity(self.families, sizes, self.m, len(self.codes)) + self.beta
+    def prices(self, sizes: Array, lam: Floats | float | None = None) -> Floats:
+        """Λ = λr + β for hypotheses of these sizes, at the last round's λ unless another is given."""
+        lam = self.lam if lam is None else lam
+        return lam * complexity(self.families, sizes, self.m, self.n_features) + self.beta
 
     def mixture(self, alphas: Floats) -> Mixture:
         sizes = np.abs(alphas)
         shares = sizes / np.maximum(sizes.sum(axis=-1, keepdims=True), np.finfo(float).tiny)
-        return Mixture(self.families, self.max_depth, len(self.codes), self.coordinates["size"], shares)
+        return Mixture(self.families, self.max_depth, self.n_features, self.coordinates["size"], shares)
 
     def to_frame(self) -> pd.DataFrame:
         """A row a round. `alpha` and the columns to its right are taken after the step."""
@@ -105,8 +173,9 @@ class Trace:
                 "round": np.arange(1, len(steps) + 1),
                 "coordinate": steps["coordinate"],
                 "is_new": steps["coordinate"] == steps["n_known"],
-                **{name: chosen[name] for name in ("depth", "size", "price")},
-                **{name: steps[name] for name in ("mean_weight", "error", "descent_gradient")},
+                **{name: chosen[name] for name in ("depth", "size")},
+                **({"lam": steps["lam"]} if self.auto else {}),
+                **{name: steps[name] for name in ("price", "mean_weight", "error", "descent_gradient")},
                 "step_case": np.array(CASES)[steps["step_case"]],
                 **{name: steps[name] for name in ("step", "alpha", "objective", "n_active", "train_error")},
             }
@@ -144,7 +213,8 @@ class Trace:
             numbers[len(known) :][depths == self.coordinates["depth"][len(known)]] = len(known)
         errors = self.errors(mistakes[: len(known)], self._weights(mistakes, round)[None])[0]
         errors, sizes = np.r_[errors, offered["error"][depths]], np.r_[known["size"], offered["size"][depths]]
-        alphas, prices = np.r_[self.alphas(round)[: len(known)], np.zeros(len(depths))], self.prices(sizes)
+        alphas = np.r_[self.alphas(round)[: len(known)], np.zeros(len(depths))]
+        prices = self.prices(sizes, record["lam"])
         return pd.DataFrame(
             {
                 "coordinate": numbers,
@@ -175,7 +245,7 @@ class Trace:
         padded, errors = np.zeros(mistakes.shape[1] * WORD), np.empty((len(weights), len(mistakes)))
         for these, out in zip(weights, errors, strict=True):
             padded[: len(these)] = these
-            weigh_mistakes(padded, mistakes, 0, len(padded), out)
+            weigh_mistakes(padded, np.ascontiguousarray(mistakes), 0, len(padded), out)
         return np.minimum(errors, 1)
 
     def change_along(
@@ -194,6 +264,7 @@ class Trace:
         if self.loss == "exponential":
             return change
         weights, uniform = self._sample_weights, self.sample_weights is None
+        check_width(mistakes.shape[1] * WORD, len(weights), "padded rows")
         odds, losses = np.zeros(len(weights)), np.empty(steps.shape[1] + 1)
         unit = weights.sum() * math.log(2)
         # Once every margin is this large the logistic loss is the exponential, and J is F to the last digit.
@@ -207,6 +278,7 @@ class Trace:
     def line_search(self, margins: Floats, mistakes: Bits, alpha: float, toll: float) -> float:
         """The step that minimises the logistic F along one hypothesis, from the state with these margins."""
         weights, shift = self._sample_weights, shift_for(margins.min(), logistic=True)
+        check_width(len(mistakes) * WORD, len(weights), "padded rows")
         odds = np.zeros(len(weights))
         odds[: len(margins)] = odds_at(margins, shift)
         total = float(weights @ loss_slope(odds, math.exp(shift), logistic=True))
@@ -241,7 +313,8 @@ def loss_slopes(errors: Floats, mean_weight: Floats | float) -> Floats:
 def gradients(slopes: Floats, alphas: Floats, prices: Floats) -> Floats:
     """δF for many coordinates at once."""
     out = np.empty(len(slopes))
-    descent_gradients(np.array(slopes), np.array(alphas), np.array(prices), out)
+    slopes, alphas, prices = np.array([slopes, alphas, prices], float)  # refuses unequal lengths
+    descent_gradients(slopes, alphas, prices, out)
     return out
 
 

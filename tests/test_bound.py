@@ -14,7 +14,7 @@ X, y = generate("moons", 400, 0.3)
 def by_hand(model, rho, delta, m):
     sizes, shares = model.trace_.coordinates["size"], np.abs(model.alphas_) / np.abs(model.alphas_).sum()
     if model.families == "trees":
-        p, prices = 2**model.max_depth, [math.sqrt((4 * n + 2) * 2 * math.log(m + 1) / m) for n in sizes]
+        p, prices = 2**model.trace_.max_depth, [math.sqrt((4 * n + 2) * 2 * math.log(m + 1) / m) for n in sizes]
     else:
         p, prices = 2, [math.sqrt(2 * math.log(4 * m * m if n == 7 else 4 * m) / m) for n in sizes]
     n = math.ceil(4 / rho**2 * math.log(rho**2 * m / math.log(p)))
@@ -39,7 +39,7 @@ def test_terms_match_the_formula(model, rho):
 
 
 def test_no_number_of_rows_helps_when_no_margin_is_above_rho():
-    assert margin_bound(DeepBoostClassifier().fit(X, y), X, y, rho=1).rows_for_one is None
+    assert margin_bound(DeepBoostClassifier(0.01, max_depth=4).fit(X, y), X, y, rho=1).rows_for_one is None
 
 
 @pytest.mark.parametrize(

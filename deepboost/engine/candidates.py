@@ -1,4 +1,4 @@
-"""A round's candidates: its tree cut off at each depth, each with a size, a price and perhaps a known twin."""
+"""A round's candidates: its tree cut off at each depth, each with a size, a complexity and perhaps a known twin."""
 
 from deepboost.arrays import Array
 from deepboost.engine.lowlevel.bitsets import same_or_opposite
@@ -19,17 +19,14 @@ def describe_candidates(
         option["family"] = max(depth, 1)  # the constant counts with the stumps
         option["is_eligible"] = is_distinct and twin < 0
         option["complexity"] = rules.complexities[size]
-        option["price"] = rules.lam * option["complexity"] + rules.beta
         entry = logged[depth]
         entry["size"], entry["coordinate"], entry["error"] = size if is_distinct else 0, twin, option["error"]
 
 
 @inner
-def log_tree(tree: Array, logged: Array, n_logged: int) -> int:
-    """Append a tree's nodes, and return how many are logged now."""
+def log_tree(tree: Array, logged: Array) -> None:
     for index in range(len(tree)):
-        logged[n_logged + index] = tree[index]
-    return n_logged + len(tree)
+        logged[index] = tree[index]
 
 
 @inner

@@ -22,19 +22,22 @@ OPTION = np.dtype(
 CANDIDATE = np.dtype([("size", np.int64), ("coordinate", np.int64), ("error", np.float64)])
 ROUND = np.dtype(
     [(name, np.int64) for name in ("coordinate", "step_case", "n_known", "n_active", "n_nodes", "stop")]
-    + [(name, np.float64) for name in ("error", "mean_weight", "descent_gradient", "step", "alpha")]
+    + [(name, np.float64) for name in ("lam", "price", "error", "mean_weight", "descent_gradient", "step", "alpha")]
     + [(name, np.float64) for name in ("objective", "train_error")]
 )
 
 
 class Rules(NamedTuple):
     rule: int  # DEEPBOOST, GAMMA or ARC_GV
-    lam: float
+    lam: float  # with `auto`, the most that it may be
     beta: float
     gamma: float
     line_search: bool
     tol: float
     complexities: Floats  # r, by a tree's number of nodes
+    auto: bool  # see auto.py
+    kappa: float
+    m: float
 
 
 class Ensemble(NamedTuple):

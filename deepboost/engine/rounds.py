@@ -2,27 +2,29 @@
 
 from typing import Any
 
+from deepboost.engine.auto import count_searches, draw_key, least_gain, lowered_lam
 from deepboost.engine.candidates import describe_candidates, log_tree
 from deepboost.engine.descent import descent_gradient, simplest_with_edge, steepest
 from deepboost.engine.line_search import logistic_line_search
 from deepboost.engine.lowlevel.bitsets import copy_bits
 from deepboost.engine.lowlevel.compiler import inner, kernel
-from deepboost.engine.lowlevel.grower import Search, grow_candidates
+from deepboost.engine.lowlevel.grower import Growth, Search, grow_candidates
 from deepboost.engine.lowlevel.histogram import Layout
 from deepboost.engine.lowlevel.team import Worker, wait_at_barrier
 from deepboost.engine.lowlevel.weights import (
     Rows,
+    collect_errors,
     least_margin,
     mean_loss,
     mean_weight,
     measure_errors,
     quantize_weights,
     recompute_weights,
+    root_mean_square_weight,
     total_weight,
     training_error,
     update_weights,
     weight_scale,
-    weighted_error,
 )
 from deepboost.engine.records import ARC_GV, CONVERGED, GAMMA, PERFECT_FIT, RUNNING, Ensemble, Log, Rules
 from deepboost.engine.step import arc_gv_step, closed_form_step
@@ -44,40 +46,48 @@ def run_rounds(
 
     Every worker runs this in step. They share the work on the rows, and the leader alone decides.
     """
-    n_logged_nodes = 0
+    n_logged_nodes, lam = 0, rules.lam
     if n_done == 0:
         recompute_weights(rows, me)
     for t in range(len(log.rounds)):
         record, n_options = log.rounds[t], n_known + search.max_depth + 1
+        for attempt in range(count_searches(rules)):  # one, unless λ is "auto" and a random search finds no descent
+            key, gain = draw_key(rules, n_done + t, attempt), 0
 
-        # 1. Weights: D(i) ∝ Φ′(1 − y f(x_i)), in the form that the tree search adds up.
-        signed_total = quantize_weights(rows, me)
+            # 1. Weights: D(i) ∝ Φ′(1 − y f(x_i)), in the form that the tree search adds up.
+            signed_total = quantize_weights(rows, me, key)
+            if rules.auto:
+                noise = root_mean_square_weight(rows)
+                lam, gain = lowered_lam(rules, lam, noise), least_gain(rules, noise / mean_weight(rows))
 
-        # 2. Candidates: the constant, then one more layer at a time. Each, and each known coordinate, gets its ε.
-        size = grow_candidates(search, layout, me, rows, signed_total, ensemble.mistakes[n_known:n_options])
-        measure_errors(rows, me, ensemble.mistakes[:n_options], ensemble.errors)
+            # 2. Candidates: the constant, then one more layer at a time. They and the known coordinates get their ε.
+            growth = Growth(rows.search_weights, rows.drawn, signed_total, key, gain)
+            size = grow_candidates(search, layout, me, growth, rows.labels, ensemble.mistakes[n_known:n_options])
+            measure_errors(rows, me, ensemble.mistakes[:n_options], ensemble.errors)
 
-        if me.leads:
-            tree = me.nodes[:size]
-            record["n_known"], record["n_nodes"], record["mean_weight"] = n_known, size, mean_weight(rows)
-            n_logged_nodes = log_tree(tree, log.nodes, n_logged_nodes)
-            total = total_weight(rows)
-            for j in range(n_options):
-                ensemble.options[j]["error"] = weighted_error(ensemble.errors, j, total)
-            describe_candidates(rules, ensemble, n_known, tree, rows.n_rows, n_done + t, log.candidates[t])
+            if me.leads:
+                record["n_known"], record["n_nodes"] = n_known, size
+                record["lam"], record["mean_weight"] = lam, mean_weight(rows)
+                record["coordinate"], record["stop"] = -1, CONVERGED  # unless a step is taken
+                collect_errors(rows, ensemble.errors, ensemble.options[:n_options])
+                tree = me.nodes[:size]
+                describe_candidates(rules, ensemble, n_known, tree, rows.n_rows, n_done + t, log.candidates[t])
+                log_tree(tree, log.nodes[n_logged_nodes:])
 
-            # 3. Direction: the coordinate along which F falls fastest.
-            k = choose_direction(rules, ensemble, n_options, record)
+                # 3. Direction: the coordinate along which F falls fastest.
+                k = choose_direction(rules, ensemble, n_options, record)
 
-            # 4. Step: how far to move along it.
-            record["coordinate"], record["stop"] = -1, CONVERGED
-            if k >= 0:
-                case, step = choose_step(rules, rows, ensemble, k, record)
-                move_coordinate(ensemble, k, case, step, record)
-        wait_at_barrier(me)
-        if record["coordinate"] < 0:
+                # 4. Step: how far to move along it.
+                if k >= 0:
+                    case, step = choose_step(rules, rows, ensemble, k, record)
+                    move_coordinate(ensemble, k, case, step, record)
+            wait_at_barrier(me)
+            if record["coordinate"] >= 0:
+                break
+        else:
             return t + 1
 
+        n_logged_nodes += size
         n_known = max(n_known, record["coordinate"] + 1)
         update_weights(rows, me, ensemble.mistakes[record["coordinate"]], record["step"])
         if me.leads:
@@ -89,9 +99,10 @@ def run_rounds(
 
 @inner
 def choose_direction(rules: Rules, ensemble: Ensemble, n_options: int, record: Any) -> int:
-    """Give each option its steepness |δF| m/S, and return the one that the rule takes; −1 if none descends."""
+    """Give each option its price Λ and steepness |δF| m/S, and return the one that the rule takes; −1 if none."""
     options = ensemble.options[:n_options]
     for option in options:
+        option["price"] = record["lam"] * option["complexity"] + rules.beta
         slope = descent_gradient(2 * option["error"] - 1, option["alpha"], option["price"] / record["mean_weight"])
         option["steepness"] = abs(slope) if option["is_eligible"] else 0.0
     k = simplest_with_edge(options, rules.gamma) if rules.rule == GAMMA else steepest(options)
@@ -129,7 +140,7 @@ def move_coordinate(ensemble: Ensemble, k: int, case: int, step: float, record: 
     options[k]["alpha"] = alpha + step
     record["coordinate"], record["stop"] = k, PERFECT_FIT if error == 0 and price == 0 else RUNNING
     record["error"], record["step_case"], record["step"], record["alpha"] = error, case, step, alpha + step
-    toll = price / record["mean_weight"]
+    record["price"], toll = price, price / record["mean_weight"]
     record["descent_gradient"] = descent_gradient(2 * error - 1, alpha, toll) * record["mean_weight"]
 
 

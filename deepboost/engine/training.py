@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deepboost.arrays import Array, Bools, Floats
+from deepboost.arrays import Array, Bools, Floats, Matrix
 from deepboost.engine.binning import bin_features
 from deepboost.engine.lowlevel.codes import Bins
 from deepboost.engine.lowlevel.grower import NODE, Search
 from deepboost.engine.lowlevel.histogram import Layout, lay_out
+from deepboost.engine.lowlevel.sampling import hash_planes
 from deepboost.engine.lowlevel.simd import LANES
 from deepboost.engine.lowlevel.team import Pacer, Worker
 from deepboost.engine.lowlevel.weights import Rows, new_rows
@@ -30,6 +31,16 @@ class TrainingSet(NamedTuple):
     positive: Bools
     sample_weights: Floats | None
 
+    def reweighted(self, weights: Floats) -> "TrainingSet":
+        """The rows that these weights keep, in the same bins."""
+        kept = weights > 0
+        n_rows = int(kept.sum())
+        codes = self.bins.cuts.new_codes(n_rows)
+        codes[:, :n_rows] = self.bins.codes[:, : len(kept)].compress(kept, axis=1)
+        bins, weights = self.bins._replace(codes=codes, n_rows=n_rows), weights[kept]
+        layout = lay_out(bins, len(self.layout.fours), workers=1)
+        return TrainingSet(bins, layout, self.positive[kept], weights if np.ptp(weights) else None)
+
 
 class History(NamedTuple):
     """A whole run. The last round has coordinate −1 if it found nothing that descends."""
@@ -45,7 +56,7 @@ def largest_tree(max_depth: int, n_rows: int) -> int:
 
 
 def prepare(
-    X: Array, positive: Bools, sample_weights: Floats | None, max_bins: int | None, workers: int
+    X: Matrix, positive: Bools, sample_weights: Floats | None, max_bins: int | None, workers: int
 ) -> TrainingSet:
     bins = bin_features(X, sample_weights, max_bins, workers)
     layout = lay_out(bins, 1 if splits_rows(bins, workers) else workers, workers)
@@ -70,7 +81,8 @@ def boost(
     on_progress: Callable[[int], object] | None = None,
 ) -> History:
     bins, layout = data.bins, data.layout
-    rows = new_rows(data.positive, data.sample_weights, logistic)
+    planes = hash_planes(bins) if rules.auto else np.empty((0, 0), np.uint64)
+    rows = new_rows(data.positive, data.sample_weights, logistic, planes)
     pacer, most_nodes = Pacer(workers), largest_tree(max_depth, bins.n_rows)
     per_call = max(1, min(max(_CELLS_PER_CALL // bins.codes.size, 20), _NODES_PER_CALL // most_nodes, 1000))
 
@@ -100,6 +112,7 @@ def boost(
         logs.append(run(ensemble, length, n_done, n_known))
         n_done += len(logs[-1].rounds)
         n_known = max(n_known, int(logs[-1].rounds["coordinate"].max()) + 1)
+        rules = rules._replace(lam=float(logs[-1].rounds["lam"][-1]))
         if on_progress:
             on_progress(n_done)
 

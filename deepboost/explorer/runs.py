@@ -26,7 +26,8 @@ _CELLS_WORTH_PROGRESS = 1_000_000
 
 def estimator_for(settings: Settings) -> BaseDeepBoost:
     s = settings
-    model = DeepBoostGammaClassifier(s.gamma) if s.algorithm == "gamma" else DeepBoostClassifier(s.lam, s.beta)
+    is_gamma = s.algorithm == "gamma"
+    model = DeepBoostGammaClassifier(s.gamma, calibrate=False) if is_gamma else DeepBoostClassifier(s.lam, s.beta)
     model.loss, model.families, model.max_depth, model.max_iter, model.step = (
         s.loss, s.families, s.max_depth, s.max_iter, s.step,
     )  # fmt: skip

@@ -2,11 +2,12 @@
 
 import json
 import math
-import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import joblib
 import numpy as np
@@ -14,6 +15,7 @@ import pandas as pd
 from scipy import stats
 
 from deepboost.arrays import Floats
+from deepboost.files import write_whole
 from deepboost.study.folds import Scores, Setting, check_rows, configure, deal, expand, make_fold
 from deepboost.study.paper import GRIDS, N_RUNS, Grid, algorithms, paper_results
 from deepboost.study.running import finish, score_in_bursts
@@ -101,12 +103,13 @@ def stream_protocol(
     names, settings, models = zip(*entries, strict=True)
     rows = check_rows(X, y, transformer, N_RUNS)
     numbers = deal(rows, N_RUNS, seed)
-    key = checkpoints and joblib.hash((rows, numbers, json.dumps([m.get_params() for m in models], default=str)))
+    parameters = json.dumps([model.get_params() for model in models], default=str)
+    key = checkpoints and joblib.hash((rows, numbers, parameters, _code_digest()))
     outcomes: list[Outcome] = []
     for run in range(N_RUNS):
         saved = Path(checkpoints, f"{key}-{run}.json") if checkpoints else None
         if saved and saved.exists():
-            outcomes += [Outcome(*fields) for fields in json.loads(saved.read_text("utf-8"))]
+            outcomes += _load(saved)
             continue
         yield ProtocolStudy(table, tuple(outcomes), run / N_RUNS)
         fold = make_fold(rows, [numbers == (run + 1) % N_RUNS, numbers == run], models)
@@ -134,18 +137,32 @@ def _choose(
         yield Outcome(run, name, settings[best], chosen.errors[_TEST], size, chosen.trees, chosen.nodes)
 
 
+@cache
+def _code_digest() -> str:
+    """Of all the package's source, so that no run outlives a change to the code that made it."""
+    return str(joblib.hash([path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]))
+
+
 def _save(outcomes: list[Outcome], path: Path) -> None:
-    """A stop half-way through leaves no file under this name."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{uuid.uuid4().hex}.part")
-    draft.write_text(json.dumps(outcomes, default=lambda number: number.item()), "utf-8")
-    draft.replace(path)
+    fields = json.dumps(outcomes, default=lambda number: number.item())
+    write_whole(path, f"[{crc32(fields.encode())}, {fields}]")
+
+
+def _load(path: Path) -> list[Outcome]:
+    try:
+        checksum, outcomes = json.loads(path.read_bytes())
+        if checksum != crc32(json.dumps(outcomes).encode()):
+            raise ValueError("its checksum is wrong")
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"The checkpoint {path} is damaged. Delete it, and that run will be done again.") from error
+    return [Outcome(*fields) for fields in outcomes]
 
 
 def run_protocol(X: Any, y: Any, table: int = 2, *, progress: bool = True, **options: Any) -> ProtocolStudy:
     """One data set's part of the paper's Table 1 (stumps), 2 (trees) or 3 (trees, logistic loss).
 
     The options are those of `stream_protocol`. A folder given as `checkpoints` keeps each finished run, under
-    a name made from the data, the folds and every setting, and a later call takes up from there.
+    a name made from the data, the folds, every setting and the code, and a later call takes up from there.
     """
     return finish(stream_protocol(X, y, table, **options), f"Table {table}", progress)

@@ -105,13 +105,15 @@ class Mixture:
 
 
 def margin_bound(model: Any, X: ArrayLike, y: ArrayLike, rho: float = 0.1, delta: float = 0.05) -> MarginBound:
-    """Theorem 1 for a fitted DeepBoost or DeepBoost-γ model and its training rows."""
+    """Theorem 1 for a fitted DeepBoost, DeepBoost-γ or arc-gv model and its training rows."""
     if not 0 < rho < math.inf:
         raise ValueError(f"rho must be a number above 0, not {rho!r}.")
     if not 0 < delta < 1:
         raise ValueError(f"delta must lie between 0 and 1, not {delta!r}.")
     if not hasattr(model, "families"):
         raise TypeError(f"Theorem 1 is about DeepBoost's binary ensembles, not {type(model).__name__}.")
+    if hasattr(model, "estimators_"):
+        raise ValueError("Theorem 1 is about two classes. For class k, pass model.estimators_[k] and y == that class.")
     margins, trace = model.margins(X, y), model.trace_
     if not model.alphas_.any():
         raise ValueError("Theorem 1 needs ‖α‖₁ > 0, but this ensemble is empty. Lower lam or beta.")

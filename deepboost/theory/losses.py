@@ -37,6 +37,14 @@ def probabilities(loss: str, scores: Floats) -> Floats:
     return both
 
 
+def class_probabilities(loss: str, scores: Floats) -> Floats:
+    """From a column of scores for two classes, or from a column for each class against the rest."""
+    if scores.shape[1] == 1:
+        return probabilities(loss, scores[:, 0])
+    each = probabilities(loss, scores.ravel())[:, 1].reshape(scores.shape)
+    return np.asarray(each / each.sum(axis=1, keepdims=True))
+
+
 def step_bound(error: Floats | float, alpha: Floats | float, toll: Floats | float, steps: Floats) -> Floats:
     """J(η) − J(0), in units of S/m. It is F's own change for the exponential loss, and above it for the logistic."""
     loss = (1 - error) * np.expm1(-steps) + error * np.expm1(steps)

@@ -1,33 +1,38 @@
 """Two-learner boosting as a scikit-learn classifier."""
 
+import copy
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import (
-    _safe_indexing,
-    assert_all_finite,
-    check_consistent_length,
-    check_random_state,
-    column_or_1d,
-    get_tags,
-)
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils import check_consistent_length, check_random_state, get_tags
+from sklearn.utils.validation import check_is_fitted
 
-from deepboost.arrays import Array, Floats, Ints
-from deepboost.inputs import check_choice, check_number, check_positive
+from deepboost.arrays import Array, Bools, Floats, Ints
+from deepboost.calibration import fit_temperature
+from deepboost.features import Columns, as_table, checked_table
+from deepboost.inputs import (
+    all_or_nothing,
+    check_choice,
+    check_flag,
+    check_number,
+    check_positive,
+    encode_labels,
+    find_labels,
+    row_weights,
+    take_rows,
+)
 from deepboost.two_learner.blas import one_blas_thread
 from deepboost.two_learner.boosting import Order, advance, boost
 from deepboost.two_learner.codewords import margins_of, simplex_codewords
 from deepboost.two_learner.learners import prepare, resolve_learners
-from deepboost.two_learner.regressor import FLOAT_TABLE
+from deepboost.two_learner.regressor import in_safe_units
 from deepboost.two_learner.risk import Risk, RiskPlane
-from deepboost.two_learner.views import resolve_views, select
+from deepboost.two_learner.views import resolve_views, row_hashes, select, view_encoder
 
 
 class Stage(NamedTuple):
@@ -56,12 +61,15 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         Multiplies each step.
     random_state : int, RandomState or None, default=None
         Seeds resampling, and learners that have no seed. The default learners use no randomness.
+    calibrate : bool, default=True
+        For probabilities, divide the scores by a temperature fitted on held-out rows. That takes up to four more fits.
 
     Attributes
     ----------
     classes_, codewords_ : the labels, and their vertices of the simplex
     views_, learners_ : the two parameters, resolved
     predictors_ : each round's fitted g and h
+    temperature_ : what the scores are divided by, for probabilities; 1 without `calibrate`
     trace_ : TwoLearnerTrace
     n_iter_ : the number of rounds that took a step
     stop_reason_ : "max_iter", "converged" (no step lowers R) or "separated" (R has reached its floor)
@@ -75,6 +83,7 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         max_iter: int = 60,
         learning_rate: float = 1.0,
         random_state: int | np.random.RandomState | None = None,
+        calibrate: bool = True,
     ) -> None:
         self.views = views
         self.learners = learners
@@ -82,25 +91,29 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         self.max_iter = max_iter
         self.learning_rate = learning_rate
         self.random_state = random_state
+        self.calibrate = calibrate
 
+    @all_or_nothing
     @one_blas_thread()
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Boost from f = 0. Sample weights count as repeats."""
         check_choice("order", self.order, ("first", "second"))
         check_number("max_iter", self.max_iter, 1, whole=True)
         check_positive("learning_rate", self.learning_rate, 1)
-        self.learners_ = resolve_learners(self.learners)
-        table = self._table(X, reset=True)
-        targets = column_or_1d(y, warn=True)
-        assert_all_finite(targets, input_name="y")
-        check_classification_targets(targets)
-        self.classes_ = np.unique(targets)
-        table, labels, weights = self._weighted_rows(table, targets, sample_weight)
-        if np.ptp(labels) == 0:
-            raise ValueError("Boosting needs at least two classes, but the rows with weight hold one class.")
+        check_flag("calibrate", self.calibrate)
+        self.learners_, table = resolve_learners(self.learners), as_table(X)
+        Columns.of(table).declare(self)
+        self.classes_, labels = encode_labels(y)
+        table, labels, weights = self._weighted_rows(table, labels, sample_weight)
         self.codewords_ = simplex_codewords(len(self.classes_))
         self.views_ = resolve_views(self.views, self.n_features_in_, getattr(self, "feature_names_in_", None))
+        self.encoders_ = [view_encoder(table, *pair) for pair in zip(self.views_, self.learners_, strict=True)]
         views, random = self._select(table), check_random_state(self.random_state)
+        self._boost(views, labels, weights, random)
+        self.temperature_ = self._find_temperature(views, labels, weights, random) if self.calibrate else 1.0
+        return self
+
+    def _boost(self, views: list[Any], labels: Ints, weights: Floats, random: np.random.RandomState) -> None:
         # Weights that sum to 1 must not let a learner's penalty swamp its data.
         repeats = weights / min(1.0, weights.mean())
         fitters = [prepare(one, view, repeats, random) for one, view in zip(self.learners_, views, strict=True)]
@@ -114,15 +127,18 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
             learning_rate=self.learning_rate,
         )
         self.n_iter_ = len(self.predictors_)
-        return self
+
+    def _find_temperature(self, views: list[Any], labels: Ints, weights: Floats, random: Any) -> float:
+        def held_out_scores(training_weights: Floats, held: Bools) -> Floats:
+            twin, kept = copy.copy(self), training_weights > 0
+            twin._boost([take_rows(view, kept) for view in views], labels[kept], training_weights[kept], random)
+            return self._scores(twin._embed([take_rows(view, held) for view in views]))
+
+        return fit_temperature(row_hashes(views), labels, weights, held_out_scores, partial(softmax, axis=1))
 
     def embed(self, X: Any) -> Floats:
         """f(x) in the space of the codewords, shape (rows, M − 1)."""
-        table = self._table(X)
-        f = self._zeros(len(table))
-        for stage in self._replay(table):
-            f = stage.f
-        return f
+        return self._embed(self._views_of(X))
 
     def classify(self, vectors: Floats) -> Array:
         """The class of the nearest codeword to each of `vectors`, which may be values of f, g or h."""
@@ -132,21 +148,22 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         return self.classify(self.embed(X))
 
     def predict_proba(self, X: Any) -> Floats:
-        """The softmax of ⟨f(x), y^k⟩: the probabilities for which f(x) minimises the expected loss."""
+        """The softmax of ⟨f(x), y^k⟩ / `temperature_`. At 1, f(x) minimises the expected loss for these."""
         return self._probabilities(self.embed(X))
 
     def decision_function(self, X: Any) -> Floats:
-        """⟨f(x), y^k⟩ for each class; for two classes, the log-odds of the second."""
+        """⟨f(x), y^k⟩ for each class; for two classes, the second's less the first's."""
         return self._decisions(self.embed(X))
 
     def margins(self, X: Any, y: ArrayLike) -> Floats:
         """½(⟨f(x), y⟩ − the largest ⟨f(x), y^k⟩ of another class): negative on a mistake."""
-        f = self.embed(X)
-        return margins_of(f, self._labels(f, y), self.codewords_)
+        f, labels = self.embed(X), find_labels(self.classes_, y)
+        check_consistent_length(f, labels)
+        return margins_of(f, labels, self.codewords_)
 
     def staged_outputs(self, X: Any) -> Iterator[Stage]:
         """f, g and h on the rows of X, round by round."""
-        return self._replay(self._table(X))
+        return self._replay(self._views_of(X))
 
     def staged_predict(self, X: Any) -> Iterator[Array]:
         return (self.classify(stage.f) for stage in self.staged_outputs(X))
@@ -159,38 +176,39 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
 
     def staged_planes(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Iterator[RiskPlane]:
         """Each round's risk over (ε, δ), on the rows with weight. The training rows give what the fit saw."""
-        table, labels, weights = self._weighted_rows(self._table(X), y, sample_weight)
+        check_is_fitted(self)
+        table, labels, weights = self._weighted_rows(
+            checked_table(self, X), find_labels(self.classes_, y), sample_weight
+        )
         f = self._zeros(len(labels))
-        for stage, record in zip(self._replay(table), self.trace_.rounds, strict=True):
+        for stage, record in zip(self._replay(self._select(table)), self.trace_.rounds, strict=True):
             yield RiskPlane(Risk(f, labels, self.codewords_, weights), stage.g, stage.h, record.step)
             f = stage.f
 
-    def _table(self, X: Any, reset: bool = False) -> Any:
-        """A frame is checked view by view, since a column that no built-in learner sees may hold anything."""
-        if not reset:
-            check_is_fitted(self)
-        return validate_data(self, X, reset=reset, skip_check_array=isinstance(X, pd.DataFrame), **FLOAT_TABLE)
-
-    def _labels(self, table: Any, y: ArrayLike) -> Ints:
-        targets = column_or_1d(y)
-        check_consistent_length(table, targets)
-        labels = pd.Index(self.classes_).get_indexer(pd.Index(targets))
-        if (labels < 0).any():
-            raise ValueError(f"y has labels that were not seen in fit: {pd.unique(targets[labels < 0])[:5]}.")
-        return np.asarray(labels, dtype=np.int64)
-
-    def _weighted_rows(self, table: Any, y: ArrayLike, sample_weight: Any) -> tuple[Any, Ints, Floats]:
-        labels = self._labels(table, y)
-        weights = _check_sample_weight(sample_weight, labels, dtype=np.float64, ensure_non_negative=True)
+    def _weighted_rows(self, table: Any, labels: Ints, sample_weight: Any) -> tuple[Any, Ints, Floats]:
+        check_consistent_length(table, labels)
+        weights = row_weights(self.classes_, labels, sample_weight)
+        if weights is None:
+            return table, labels, np.ones(len(labels))
         kept = weights > 0
-        return table if kept.all() else _safe_indexing(table, kept), labels[kept], weights[kept]
+        return table if kept.all() else take_rows(table, kept), labels[kept], in_safe_units(weights[kept])
+
+    def _views_of(self, X: Any) -> list[Any]:
+        check_is_fitted(self)
+        return self._select(checked_table(self, X))
 
     def _select(self, table: Any) -> list[Any]:
-        return [select(table, view, learner) for view, learner in zip(self.views_, self.learners_, strict=True)]
+        return [select(table, *parts) for parts in zip(self.views_, self.learners_, self.encoders_, strict=True)]
 
-    def _replay(self, table: Any) -> Iterator[Stage]:
-        view_g, view_h = self._select(table)
-        f = self._zeros(len(table))
+    def _embed(self, views: list[Any]) -> Floats:
+        f = self._zeros(len(views[0]))
+        for stage in self._replay(views):
+            f = stage.f
+        return f
+
+    def _replay(self, views: list[Any]) -> Iterator[Stage]:
+        view_g, view_h = views
+        f = self._zeros(len(view_g))
         for (learner_g, learner_h), record in zip(self.predictors_, self.trace_.rounds, strict=True):
             with one_blas_thread():
                 g, h = learner_g.predict(view_g), learner_h.predict(view_h)
@@ -204,7 +222,7 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         return f @ self.codewords_.T
 
     def _probabilities(self, f: Floats) -> Floats:
-        return np.asarray(softmax(self._scores(f), axis=1))
+        return np.asarray(softmax(self._scores(f) / self.temperature_, axis=1))
 
     def _decisions(self, f: Floats) -> Floats:
         scores = self._scores(f)
@@ -218,4 +236,5 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         given = self.learners if isinstance(self.learners, tuple | list) else ()
         regressors = [learner for learner in given if isinstance(learner, BaseEstimator)]
         tags.input_tags.allow_nan = all(get_tags(learner).input_tags.allow_nan for learner in regressors)
+        tags.input_tags.sparse = True
         return tags

@@ -9,10 +9,10 @@ from sklearn import config_context
 from sklearn.base import clone, is_regressor
 from sklearn.multioutput import MultiOutputRegressor
 from sklearn.pipeline import Pipeline
-from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import has_fit_parameter
 
 from deepboost.arrays import Floats
+from deepboost.inputs import take_rows
 from deepboost.two_learner.regressor import Fitter, PreparedRegressor
 from deepboost.two_learner.ridge import ScaledRidge
 from deepboost.two_learner.tree import ShallowTree
@@ -89,7 +89,7 @@ def _fit_clone(
             keywords[f"{prefix}sample_weight"] = weights
         elif np.ptp(weights) > 0:
             drawn = random.choice(len(weights), size=len(weights), p=weights / weights.sum())
-            X, targets = _safe_indexing(X, drawn), targets[drawn]
+            X, targets = take_rows(X, drawn), targets[drawn]
     # The weights are ours, not metadata that the user could have asked to route.
     with config_context(enable_metadata_routing=False):
         regressor.fit(X, targets, **keywords)

@@ -7,11 +7,17 @@ from typing import Any, Protocol, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from deepboost.arrays import Floats
+from deepboost.inputs import all_or_nothing, check_sample_weights
 
 FLOAT_TABLE: dict[str, Any] = {"dtype": np.float64, "order": "C", "ensure_all_finite": "allow-nan"}
+
+
+def in_safe_units(weights: Floats) -> Floats:
+    """Weights whose products would overflow or vanish, divided by the largest. Only their ratios matter to a fit."""
+    return weights if 1e-30 < weights.max() < 1e30 else weights / weights.max()
 
 
 class Predictor(Protocol):
@@ -30,9 +36,11 @@ class PreparedRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):  
     def prepare(self, X: Floats, weights: Floats) -> Fitter:
         """Take checked rows with positive weights."""
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         rows, targets = validate_data(self, X, y, multi_output=True, y_numeric=True, **FLOAT_TABLE)
-        weights = _check_sample_weight(sample_weight, rows, dtype=np.float64, ensure_non_negative=True)
+        weights = check_sample_weights(sample_weight, len(rows))
+        weights = np.ones(len(rows)) if weights is None else in_safe_units(weights)
         kept = weights > 0
         columns = targets.reshape(len(rows), -1).astype(np.float64)
         self.predictor_ = self.prepare(rows[kept], weights[kept])(columns[kept], None)

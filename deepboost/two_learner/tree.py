@@ -6,6 +6,7 @@ import numpy as np
 
 from deepboost.arrays import Array, Bools, Floats, Ints
 from deepboost.engine.binning import bin_features
+from deepboost.engine.lowlevel.codes import check_width
 from deepboost.engine.lowlevel.compiler import inner, kernel
 from deepboost.engine.lowlevel.simd import LANES, floats, lane_sum, load, store
 from deepboost.inputs import check_number
@@ -32,12 +33,14 @@ class ShallowTree(PreparedRegressor):
 class Tree:
     """Node 1 is the root, and node j has children 2j and 2j + 1. An unsplit node sends every row left."""
 
+    n_features: int
     features: Ints
     thresholds: Floats
     missing_right: Bools
     leaves: Floats  # (2^depth, outputs)
 
     def predict(self, X: Floats) -> Floats:
+        check_width(X.shape[1], self.n_features)
         nodes = np.ones(len(X), dtype=np.int64)
         for _ in range(len(self.leaves).bit_length() - 1):
             _descend(X, nodes, self.features, self.thresholds, self.missing_right)
@@ -58,19 +61,20 @@ class _TreeFitter:
         scale = np.abs(targets).max() or 1.0  # or the weights' rounding would drown tiny targets
         moments[:, -1 - n_outputs : -1], moments[:, -1] = targets * (weights / scale)[:, None], weights
         size, codes, cuts = 2**self.depth, self.bins.codes, self.bins.cuts
+        columns = self.bins.features
         features, last_left, missing_right = np.zeros(size, np.int64), np.full(size, -1), np.zeros(size, np.bool_)
         nodes = np.ones(n_rows, dtype=np.int64)
         totals = np.zeros((2 * size, moments.shape[1]))
         _add_up(moments, nodes, totals)
         for level in range(self.depth):
             sums, best = np.zeros((1 << level, cuts.n_bins.max() + 2, moments.shape[1])), np.zeros(1 << level)
-            _split_level(codes, cuts.n_bins, moments, nodes, totals, sums, best, features, last_left, missing_right)
+            _split_level(codes, columns, moments, nodes, totals, sums, best, features, last_left, missing_right)
             thresholds = np.where(last_left > 0, cuts.edges[features, last_left - 1], np.inf)
             _descend(self.X, nodes, features, thresholds, missing_right)
             _add_up(moments, nodes, totals)
         mass = totals[size:, -1:]
         leaves = totals[size:, -1 - n_outputs : -1] / np.where(mass > 0, mass, 1.0) * scale
-        return Tree(features, thresholds, missing_right, leaves)
+        return Tree(len(codes), features, thresholds, missing_right, leaves)
 
 
 @kernel
@@ -110,7 +114,7 @@ def _gain(sums: Floats, right: int, missing: int, with_missing: int, totals: Flo
 @kernel
 def _split_level(
     codes: Array,
-    n_bins: Ints,
+    columns: Array,
     moments: Floats,
     nodes: Ints,
     totals: Floats,
@@ -131,7 +135,7 @@ def _split_level(
         for i in range(n_nodes):
             node, missing, right = n_nodes + i, i * slots * width, (i * slots + slots - 1) * width
             total, missing_weight, first_right = totals[node, -1], sums[i, 0, -1], 0
-            for code in range(n_bins[feature], 0, -1):
+            for code in range(columns[feature]["n_bins"], 0, -1):
                 if sums[i, code, -1] == 0:
                     continue
                 for with_missing in range(2 if missing_weight > 0 else 1):
@@ -143,11 +147,12 @@ def _split_level(
                         best[i], features[node] = gain, feature
                         # Cut midway across bins that hold none of the node's rows.
                         last_left[node] = (code + first_right - 1) // 2 if first_right else -1
-                        # With no missing cell to learn from, later ones follow the heavier side.
-                        missing_right[node] = with_missing == 1 if missing_weight > 0 else share > 0.5 + _TIE
+                        # With no missing cell to learn from, later ones go the way of the column's median.
+                        median_goes_right = columns[feature]["median_bin"] > last_left[node]
+                        missing_right[node] = with_missing == 1 if missing_weight > 0 else median_goes_right
                 _add(sums, right, sums, missing + code * width, width)
                 first_right = code
-            for k in range(missing, missing + (n_bins[feature] + 1) * width, LANES):
+            for k in range(missing, missing + (columns[feature]["n_bins"] + 1) * width, LANES):
                 store(sums, k, floats(0.0))
             for k in range(right, right + width, LANES):
                 store(sums, k, floats(0.0))

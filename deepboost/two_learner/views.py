@@ -7,6 +7,8 @@ import pandas as pd
 from sklearn.utils import check_array
 
 from deepboost.arrays import Array, Ints
+from deepboost.data.encoding import TableEncoder
+from deepboost.features import fit_encoder, to_matrix
 from deepboost.two_learner.learners import DROP
 from deepboost.two_learner.regressor import FLOAT_TABLE, PreparedRegressor
 
@@ -42,16 +44,28 @@ def _positions(view: Any, n_columns: int, names: Array | None) -> Ints:
         raise ValueError(f"The view {view!r} does not fit the {n_columns} columns of X: {error}.") from error
 
 
-def select(table: pd.DataFrame | Array, columns: Ints, learner: Any) -> Any:
+def view_encoder(table: Any, columns: Ints, learner: Any) -> TableEncoder | None:
+    """For a built-in learner whose view holds categories, text or times."""
+    is_needed = isinstance(table, pd.DataFrame) and isinstance(learner, PreparedRegressor)
+    return fit_encoder(table.iloc[:, columns]) if is_needed else None
+
+
+def select(table: Any, columns: Ints, learner: Any, encoder: TableEncoder | None) -> Any:
     """A learner's view. A frame stays a frame for the user's learners, which may want names or text."""
     if learner == DROP:
-        return np.empty((len(table), 0))
-    if not isinstance(table, pd.DataFrame):
-        return table.take(columns, axis=1)
-    view = table.iloc[:, columns]
-    if not isinstance(learner, PreparedRegressor):
-        return view
-    text = [name for name, dtype in view.dtypes.items() if isinstance(dtype, pd.StringDtype)]
-    if text:
-        raise ValueError(f"{learner!r} needs numbers, but these columns hold text: {text}. Encode them first.")
-    return check_array(view, input_name="X", **FLOAT_TABLE)
+        return np.empty((table.shape[0], 0))
+    if isinstance(table, pd.DataFrame):
+        view: Any = table.iloc[:, columns]
+        if not isinstance(learner, PreparedRegressor):
+            return view
+    else:
+        view = table.take(columns, axis=1) if isinstance(table, np.ndarray) else table[:, columns].toarray()
+    return check_array(to_matrix(view, encoder), input_name="X", **FLOAT_TABLE)
+
+
+def row_hashes(views: list[Any]) -> Array:
+    """A number for each row, the same for rows that look the same to both learners."""
+    frames = (pd.DataFrame(view) for view in views if view.shape[1])
+    # Cells of a user's learner may be lists or images, which hash only as text.
+    plain = (frame.astype(str) if (frame.dtypes == np.dtype(object)).any() else frame for frame in frames)
+    return np.asarray(sum(pd.util.hash_pandas_object(frame, index=False).to_numpy() for frame in plain))

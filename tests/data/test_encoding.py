@@ -1,4 +1,6 @@
+import datetime
 import pickle
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -7,6 +9,7 @@ from numpy.testing import assert_array_equal
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from deepboost.data.encoding import TableEncoder
 from deepboost.data.labels import class_labels
@@ -43,8 +46,8 @@ def test_features(encoder):
         (0, (39.1 + 39.2) / 2, "age ≤ 39.15"),
         (0, 1234567.5, "age ≤ 1234567.5"),
         (0, np.inf, "age is not missing"),
-        (1, 0.5, "island is not Biscoe"),
-        (2, 0.0, "island is not Dream"),
+        (1, 0.5, "island is not “Biscoe”"),
+        (2, 0.0, "island is not “Dream”"),
         (2, 1.0, "island is not missing"),
         (3, 14192.5, "laid ≤ 2008-11-09"),
         (3, -0.5, "laid ≤ 1969-12-31"),
@@ -130,3 +133,60 @@ def test_an_encoded_row_reads_as_its_cells():
         ["size 2.5", "kind is another category"],
     ]
     assert encoder.describe(rows[1], most=1) == ["size 2.5"]
+
+
+@parametrize_with_checks([TableEncoder()])
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+def test_a_question_reads_one_way(encoder):
+    assert encoder.question(1, 0.5, or_missing=True) == "island is missing, or is not “Biscoe”"
+    assert encoder.question(0, 37.5, or_missing=True) == "age is missing, or ≤ 37.5"
+    odd = TableEncoder().fit(pd.DataFrame({"status": ["found", "missing"]}))
+    assert odd.question(1, 0.5) != odd.question(1, np.inf)
+
+
+def test_input_features_name_an_arrays_columns(encoder):
+    unnamed = TableEncoder().fit(np.array([[1.5, "a"], [2.5, "b"]], object))
+    assert list(unnamed.get_feature_names_out(["size", "kind"])) == ["size", "kind is a", "kind is b"]
+    with pytest.raises(ValueError, match="length equal to 2"):
+        unnamed.get_feature_names_out(["size"])
+    with pytest.raises(ValueError, match="not equal to feature_names_in_"):
+        encoder.get_feature_names_out(list("abcd"))
+
+
+DAYS = pd.Series(pd.to_datetime(["1970-01-03", None, "1970-01-11"]))
+WAITS = pd.Series(pd.to_timedelta([90, None, 5400], "s"))
+
+
+@pytest.mark.parametrize(
+    ("forms", "features", "question"),
+    [
+        (
+            [
+                *(DAYS.astype(kind) for kind in ("M8[ns]", "M8[s]", object, "category", "date32[pyarrow]")),
+                DAYS.dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo").dt.tz_convert("UTC"),
+                DAYS.dt.date,
+                DAYS.dt.to_period("D"),
+            ],
+            [2, nan, 10],
+            "at ≤ 1970-01-03",
+        ),
+        (
+            [
+                *(WAITS.astype(kind) for kind in ("m8[ns]", "m8[s]", object, "duration[ms][pyarrow]")),
+                pd.Series([datetime.time(0, 1, 30), None, datetime.time(1, 30)]),
+            ],
+            [90, nan, 5400],
+            "at ≤ 0:01:30",
+        ),
+        ([pd.Series([Decimal("1.5"), None, Decimal(7)])], [1.5, nan, 7], "at ≤ 1.5"),
+    ],
+)
+def test_times_are_numbers_whatever_their_type(forms, features, question):
+    for fitted in forms:
+        encoder = TableEncoder().fit(fitted.to_frame("at"))
+        assert encoder.question(0, features[0]) == question
+        for scored in forms:
+            assert_array_equal(encoder.transform(scored.to_frame("at"))[:, 0], features)

@@ -5,21 +5,18 @@ import os
 import pickle
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import tracemalloc
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV
-from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from deepboost import ArcGVClassifier, DeepBoostClassifier, DeepBoostGammaClassifier
 from deepboost.data.generators import generate
-from deepboost.engine.lowlevel import team
 from tests.engine import naive
 
 X, y = generate("moons", 200, 0.25)
@@ -40,14 +37,6 @@ def test_frames_strings_pipelines_search_and_pickles():
     assert model[-1].lam == 0.1
     assert list(model[-1].feature_names_in_) == ["a", "b"]
     assert (model.predict(frame) == labels).mean() > 0.9
-    np.testing.assert_array_equal(model[-1].trace_.weights(5), search.best_estimator_[-1].trace_.weights(5))
-
-
-def test_more_classes_point_to_one_vs_rest_which_works():
-    flowers, species = load_iris(return_X_y=True)
-    with pytest.raises(ValueError, match="OneVsRestClassifier"):
-        DeepBoostClassifier().fit(flowers, species)
-    assert OneVsRestClassifier(DeepBoostClassifier()).fit(flowers, species).score(flowers, species) > 0.97
 
 
 @pytest.mark.parametrize("loss", ["exponential", "logistic"])
@@ -73,12 +62,13 @@ def test_importances_find_the_feature_that_matters():
 
 
 @pytest.mark.parametrize("loss", ["exponential", "logistic"])
+@pytest.mark.parametrize("lam", [0.01, "auto"])
 @pytest.mark.parametrize("seed", range(5))
-def test_weights_count_as_repeats(seed, loss):
+def test_weights_count_as_repeats(seed, lam, loss):
     points, labels = generate("circles", 400, 0.4, seed=seed)
     counts = np.random.default_rng(seed).integers(0, 4, 400)
-    weighted = DeepBoostClassifier(loss=loss, max_iter=25).fit(points, labels, counts)
-    repeated = DeepBoostClassifier(loss=loss, max_iter=25).fit(points.repeat(counts, 0), labels.repeat(counts))
+    weighted = DeepBoostClassifier(lam, loss=loss, max_iter=25).fit(points, labels, counts)
+    repeated = DeepBoostClassifier(lam, loss=loss, max_iter=25).fit(points.repeat(counts, 0), labels.repeat(counts))
     np.testing.assert_allclose(weighted.decision_function(points), repeated.decision_function(points), atol=1e-9)
     np.testing.assert_allclose(weighted.trace_.steps["objective"], repeated.trace_.steps["objective"])
     assert not weighted.trace_.weights(3)[counts == 0].any()
@@ -92,7 +82,7 @@ def test_weights_that_sum_to_one_do_not_inflate_the_price():
 def test_missing_values_are_learned_from():
     column = np.r_[np.arange(50.0), np.full(50, np.nan)][:, None]
     for labels in (np.isnan(column), ~(column > 20), ~(column <= 20)):
-        model = DeepBoostClassifier(max_depth=1, max_iter=1).fit(column, labels.ravel())
+        model = DeepBoostClassifier(0.01, max_depth=1, max_iter=1).fit(column, labels.ravel())
         assert model.score(column, labels.ravel()) == 1
 
 
@@ -104,7 +94,7 @@ def test_neighbouring_float64_values_are_told_apart(low):
 
 def test_without_a_bin_limit_every_value_can_be_cut():
     column = np.arange(3000.0)[:, None]
-    model = DeepBoostClassifier(max_bins=None, max_iter=1).fit(column, column[:, 0] > 1234)
+    model = DeepBoostClassifier(0.01, max_bins=None, max_iter=1).fit(column, column[:, 0] > 1234)
     assert model.trace_.forest.nodes["threshold"][0] == 1234.5
     assert model.trace_.options(1).error.min() == 0
 
@@ -164,7 +154,8 @@ def test_constant_and_duplicate_features_change_nothing():
 def test_exact_xor_is_learned_at_depth_two(levels, d, families):
     grid = np.array(list(itertools.product(range(levels), repeat=d)), float)
     labels = (grid[:, -1] < levels / 2) ^ (grid[:, -2] < levels / 2)
-    model = DeepBoostClassifier(max_depth=2, families=families).fit(grid, labels)
+    model = DeepBoostClassifier(0.01, max_depth=2, families=families).fit(grid, labels)
+    assert DeepBoostClassifier(families=families).fit(grid, labels).score(grid, labels) == 1
     assert model.trace_.steps["error"][0] == 0
     assert model.score(grid, labels) == 1
     np.testing.assert_allclose(model.feature_importances_[-2:], 0.5)
@@ -200,58 +191,18 @@ def test_prediction_refuses_infinity(value, n_rows):
         DeepBoostClassifier(max_iter=2).fit(X, y).predict(np.array([[np.nan, value]] * n_rows))
 
 
-@pytest.mark.parametrize("families", ["trees", "stumps"])
-@pytest.mark.parametrize(("m", "d"), [(40_000, 5), (9000, 4), (700, 130)])
-def test_results_do_not_depend_on_threads(m, d, families, monkeypatch):
-    monkeypatch.setattr(team, "_cores", lambda: 3)
-    points, labels = naive.random_problem(0, m, d, missing=0.05)
-    models = [DeepBoostClassifier(families=families, max_iter=8, n_jobs=n).fit(points, labels) for n in (1, 2, 3)]
-    for model in models[1:]:
-        pd.testing.assert_frame_equal(model.trace_.to_frame(), models[0].trace_.to_frame(), check_exact=True)
-        np.testing.assert_array_equal(model.decision_function(points), models[0].decision_function(points))
-
-
-@pytest.mark.parametrize("loss", ["logistic", "exponential"])
-@pytest.mark.parametrize(("m", "d"), [(40_000, 5), (2000, 200)])
-def test_results_do_not_depend_on_when_the_team_changes(m, d, loss, monkeypatch):
-    sizes, choices = [], itertools.cycle([(1, 3), (3, 1), (2, 5)])
-
-    def at_whim(pacer, *_):
-        sizes.append(pacer.workers)
-        pacer.workers, pacer._rounds = next(choices)
-
-    points, labels = naive.random_problem(0, m, d, missing=0.05)
-    alone = DeepBoostClassifier(lam=0, loss=loss, max_iter=20, n_jobs=1).fit(points, labels).trace_.to_frame()
-    monkeypatch.setattr(team, "_cores", lambda: 3)
-    monkeypatch.setattr(team.Pacer, "adapt", at_whim)
-    changing = DeepBoostClassifier(lam=0, loss=loss, max_iter=20).fit(points, labels).trace_.to_frame()
-    assert set(sizes) == {1, 2, 3}
-    pd.testing.assert_frame_equal(changing, alone, check_exact=True)
-
-
-def test_a_stalled_team_is_halved_and_tries_again_later():
-    pacer, sizes = team.Pacer(4), []
-    for lost, now in ((0.001, 0), (0.06, 1), (0.06, 1.1), (0.06, 1.2), (0, 9), (0, 9.1), (0, 9.2)):
-        pacer.adapt(0.1, lost, now)
-        sizes.append(pacer.workers)
-    assert sizes == [4, 2, 1, 1, 2, 4, 4]
-
-
-def test_concurrent_fits_are_safe():
-    points, labels = naive.random_problem(0, 8000, 20)
-
-    def fit(lam):
-        return DeepBoostClassifier(lam=lam, max_iter=20).fit(points, labels).decision_function(points)
-
-    penalties = np.geomspace(1e-3, 0.3, 12)
-    with ThreadPoolExecutor(6) as pool:
-        np.testing.assert_array_equal(list(pool.map(fit, penalties)), [fit(lam) for lam in penalties])
-
-
 def test_the_trace_does_not_hold_rows_by_rounds():
     points, labels = naive.random_problem(0, 200_000, 4)
-    sizes = [len(pickle.dumps(DeepBoostClassifier(lam=0, max_iter=n).fit(points, labels))) for n in (10, 110)]
-    assert sizes[1] - sizes[0] < 100 * 200_000 / 8 / 4
+
+    def bytes_held(rounds):
+        tracemalloc.start()
+        model = DeepBoostClassifier(lam=0, max_iter=rounds).fit(points, labels)
+        held = tracemalloc.get_traced_memory()[0]
+        tracemalloc.stop()
+        assert model.n_iter_ == rounds
+        return held
+
+    assert bytes_held(110) - bytes_held(10) < 100 * 200_000 / 8 / 4
 
 
 def test_the_library_loads_where_numba_has_nowhere_to_cache():

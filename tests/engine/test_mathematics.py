@@ -124,7 +124,7 @@ def test_the_curve_along_a_coordinate_is_f(loss):
 def test_candidates_match_a_naive_search(seed, families):
     X, y = naive.random_problem(seed, m=90, d=[3, 11][seed % 2], missing=0.15 * (seed > 3))
     weights = np.random.default_rng(seed).uniform(0.5, 2, len(y))  # no ties, so that one tree is right
-    model = DeepBoostClassifier(families=families, max_depth=3, max_iter=4).fit(X, y, weights)
+    model = DeepBoostClassifier(0.01, families=families, max_depth=3, max_iter=4).fit(X, y, weights)
     trace = model.trace_
     for t, offered in enumerate(trace.history.candidates, 1):
         truth = naive.candidates(X, y, trace.weights(t), trace.max_depth, families == "stumps")

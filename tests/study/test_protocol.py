@@ -9,7 +9,7 @@ from sklearn.model_selection import StratifiedKFold
 from deepboost import DeepBoostClassifier, DeepBoostGammaClassifier
 from deepboost.data.encoding import TableEncoder
 from deepboost.data.generators import generate
-from deepboost.study import GRIDS, Grid, paper_results, run_protocol, stream_protocol
+from deepboost.study import GRIDS, Grid, paper_results, protocol, run_protocol, stream_protocol
 from deepboost.study.__main__ import main
 from deepboost.study.folds import expand
 from deepboost.study.paper import algorithms
@@ -100,6 +100,27 @@ def test_checkpoints_of_another_study_are_not_used(tmp_path, change):
     for options in (study, study | change):
         assert next(state for state in stream_protocol(**options) if state.outcomes).progress == 0.1
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_checkpoints_of_other_code_are_not_used(tmp_path, monkeypatch):
+    digests = []
+    for source in ("old = 1", "new = 2"):
+        (tmp_path / "engine.py").write_text(source)
+        monkeypatch.setattr(protocol, "__file__", tmp_path / "study" / "protocol.py")
+        digests.append(protocol._code_digest.__wrapped__())
+    for digest in digests:
+        monkeypatch.setattr(protocol, "_code_digest", digest.__str__)
+        assert next(stream_protocol(X, y, grid=SMALL, checkpoints=tmp_path)).progress == 0
+        run_protocol(X, y, grid=SMALL, checkpoints=tmp_path, progress=False)
+
+
+@pytest.mark.parametrize("damage", [lambda text: text[:-9], lambda text: text.replace("0.", "1."), lambda _: "7"])
+def test_a_damaged_checkpoint_is_named(tmp_path, damage):
+    next(state for state in stream_protocol(X, y, grid=SMALL, checkpoints=tmp_path) if state.outcomes)
+    (path,) = tmp_path.iterdir()
+    path.write_text(damage(path.read_text()))
+    with pytest.raises(ValueError, match=f"{path.name} is damaged"):
+        run_protocol(X, y, grid=SMALL, checkpoints=tmp_path)
 
 
 def test_bad_requests_are_named():

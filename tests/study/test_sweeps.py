@@ -99,8 +99,9 @@ def test_a_table_of_text_and_dates_matches_a_pipeline():
     study = sweep(MODEL, table, labels, {}, transformer=TableEncoder())
     accuracy = cross_val_score(make_pipeline(TableEncoder(), MODEL), table, labels, cv=splitter())
     assert study.table["cv_error"][0] == pytest.approx(1 - accuracy.mean())
-    with pytest.raises(ValueError, match="transformer=TableEncoder"):
-        sweep(MODEL, table, labels, {})
+    pd.testing.assert_frame_equal(sweep(MODEL, table, labels, {}).table, study.table)
+    with pytest.raises(ValueError, match="pass a data frame"):
+        sweep(MODEL, table.to_numpy(), labels, {})
 
 
 def test_a_transformer_never_sees_held_out_labels():

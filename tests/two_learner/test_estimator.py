@@ -66,7 +66,7 @@ def test_the_risk_falls_and_stays_finite_on_awkward_data(order, seed):
 def test_the_trace_planes_and_stages_describe_the_same_fit(order):
     X, y = blobs()
     weights = np.arange(len(y)) % 3
-    model = Boost(order=order, max_iter=8, learning_rate=0.5).fit(X, y, weights)
+    model = Boost(order=order, max_iter=8, learning_rate=0.5, calibrate=False).fit(X, y, weights)
     frame = model.trace_.to_frame()
     assert list(frame) == ["round", "risk", "epsilon", "delta", "train_error"]
     assert list(frame["round"]) == list(range(1, 9))
@@ -80,7 +80,7 @@ def test_the_trace_planes_and_stages_describe_the_same_fit(order):
         assert_allclose(plane.quadratic().hessian, record.hessian)
         whole = plane.minimum() if order == "first" else -np.linalg.solve(record.hessian, record.gradient)
         assert_allclose(record.step, 0.5 * whole)
-    shorter = Boost(order=order, max_iter=3, learning_rate=0.5).fit(X, y, weights)
+    shorter = Boost(order=order, max_iter=3, learning_rate=0.5, calibrate=False).fit(X, y, weights)
     for method in ("predict", "predict_proba", "decision_function"):
         assert_allclose(list(getattr(model, f"staged_{method}")(X))[2], getattr(shorter, method)(X))
 
@@ -88,7 +88,7 @@ def test_the_trace_planes_and_stages_describe_the_same_fit(order):
 @both_orders
 def test_with_nothing_to_learn_the_probabilities_are_the_class_shares(order):
     X = np.ones((10, 2))
-    model = Boost(order=order).fit(X, list("aaaaabbbcc"))
+    model = Boost(order=order, calibrate=False).fit(X, list("aaaaabbbcc"))
     assert model.stop_reason_ == "converged"
     assert_allclose(model.predict_proba(X[:1]), [[0.5, 0.3, 0.2]], atol=1e-4)
     empty = Boost(order=order).fit(X, list("abcde") * 2)
@@ -162,8 +162,23 @@ def test_a_frame_with_named_views_text_and_missing_cells():
     assert (model.predict(X) == y).mean() > 0.97
     with pytest.raises(ValueError, match="feature names"):
         model.predict(X[X.columns[::-1]])
-    with pytest.raises(ValueError, match=r"text.*island"):
-        Boost().fit(X, y)
+    assert Boost(max_iter=10).fit(X, y).score(X, y) > 0.97
+
+
+@both_orders
+@pytest.mark.parametrize("seed", range(8))
+def test_a_missing_cell_unseen_in_training_counts_as_a_usual_one(order, seed):
+    x = np.random.default_rng(seed).random((1000, 1))
+    assert Boost(order=order, calibrate=False).fit(x, x[:, 0] > 0.8).predict_proba([[np.nan]])[0, 1] < 0.01
+
+
+@both_orders
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("weight", [1e-300, 1e-20, 1e25, 1e300])
+def test_equal_weights_of_any_size_are_no_weights(order, weight):
+    X, y = blobs()
+    plain, weighted = (Boost(order=order, max_iter=10).fit(X, y, weights) for weights in (None, weight))
+    assert_allclose(weighted.embed(X), plain.embed(X), atol=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deepboost.arrays import Array, Floats, Ints
+from deepboost.arrays import Array, Floats, Ints, Matrix
 from deepboost.engine.lowlevel.compiler import kernel
 from deepboost.engine.lowlevel.simd import (
     LANES,
@@ -21,6 +21,7 @@ from deepboost.engine.lowlevel.simd import (
 )
 
 _ROWS_AT_ONCE = 256
+_DENSE_CELLS = 1 << 19  # of a sparse matrix at a time
 _FEW_BINS = 32
 _LARGEST = float(np.finfo(np.float64).max)
 
@@ -44,8 +45,20 @@ class Cuts(NamedTuple):
             (len(self.n_bins), -(-n_rows // WORD) * WORD), np.uint8 if self.n_bins.max() < 256 else np.uint32
         )
 
-    def assign(self, X: Array, start: int, stop: int, codes: Array, offset: int) -> None:
-        """Write the codes of X[start:stop] from `offset` on. X is contiguous, by rows or by columns."""
+    def encode(self, X: Matrix) -> Array:
+        codes = self.new_codes(X.shape[0])
+        self.assign(contiguous(X), 0, X.shape[0], codes, 0)
+        return codes
+
+    def assign(self, X: Matrix, start: int, stop: int, codes: Array, offset: int) -> None:
+        """Write the codes of X[start:stop] from `offset` on. X is `contiguous`."""
+        check_width(X.shape[1], len(self.n_bins))
+        if not isinstance(X, np.ndarray):
+            batch = max(_DENSE_CELLS // X.shape[1], WORD)
+            for first in range(start, stop, batch):
+                rows = X[first : min(first + batch, stop)].toarray()
+                self.assign(rows, 0, len(rows), codes, offset + first - start)
+            return
         flat, strides = read_only(X.ravel(order="K")), (X.strides[0] // X.itemsize, X.strides[1] // X.itemsize)
         if not _assign(flat, strides, start, stop, read_only(self.levels), read_only(self.n_bins), codes, offset):
             raise ValueError("Input X contains infinity. Use NaN for a missing value.")
@@ -80,8 +93,15 @@ def index_edges(edges: Floats, n_bins: Ints) -> Cuts:
     return Cuts(np.hstack(levels[::-1]), n_bins)
 
 
-def contiguous(X: Array) -> Array:
-    return X if X.flags.f_contiguous else np.ascontiguousarray(X)
+def check_width(given: int, expected: int, unit: str = "features") -> None:
+    """Kernels check no index, so whoever calls one checks its arrays' shapes."""
+    if given != expected:
+        raise ValueError(f"Got {given:,} {unit}, but the model was fitted on {expected:,}.")
+
+
+def contiguous(X: Matrix) -> Matrix:
+    """By rows or by columns, whichever needs no copy."""
+    return np.ascontiguousarray(X) if isinstance(X, np.ndarray) and not X.flags.f_contiguous else X
 
 
 def read_only(array: Array) -> Array:

@@ -18,7 +18,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 _SOURCE_DIGEST = crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))))
 
 
-def _compiled(function: Function, **options: bool) -> Function:
+def _compiled(function: Function, **options: bool | str) -> Function:
     dispatcher = njit(**_OPTIONS, **options)(function)
     # numba would compile a function afresh for each constant that a kernel passes to it.
     resolve = dispatcher.get_call_template
@@ -39,6 +39,11 @@ def kernel(function: Function) -> Function:
 def inner(function: Function) -> Function:
     """Compile for other kernels only: without a Python entry point, compiling is much quicker."""
     return _compiled(function, no_cpython_wrapper=True)
+
+
+def inlined(function: Function) -> Function:
+    """Paste into its one caller: each compiled function optimises all that it calls over again."""
+    return _compiled(function, inline="always")
 
 
 def formula(function: Function) -> Function:

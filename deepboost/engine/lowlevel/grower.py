@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from deepboost.arrays import Array, Bits, Ints
-from deepboost.engine.lowlevel.compiler import inner
+from deepboost.engine.lowlevel.compiler import inlined, inner
 from deepboost.engine.lowlevel.histogram import Layout, complete_histogram, fill_histogram, subtract_histogram
+from deepboost.engine.lowlevel.sampling import EVERYTHING
 from deepboost.engine.lowlevel.simd import LANES, WORD, between, count_ones
 from deepboost.engine.lowlevel.splitting import SLACK, best_bin, best_feature, left_total, scan, scan_shared
 from deepboost.engine.lowlevel.team import Worker, wait_at_barrier
-from deepboost.engine.lowlevel.weights import Rows
 
 NODE = np.dtype(
     [
@@ -47,13 +47,23 @@ class Search(NamedTuple):
     counts: Ints  # (workers, 16): left rows less right rows
 
 
+class Growth(NamedTuple):
+    """What one tree is grown from."""
+
+    weights: Array  # int32, proportional to y D(i), and 0 unless the row is drawn
+    drawn: Bits
+    total: int  # of the weights
+    key: int  # picks each node's features
+    least_gain: int  # of a split below the root
+
+
 @inner
-def grow_candidates(search: Search, layout: Layout, me: Worker, rows: Rows, total: int, mistakes: Bits) -> int:
+def grow_candidates(search: Search, layout: Layout, me: Worker, growth: Growth, labels: Bits, mistakes: Bits) -> int:
     """Grow a tree in `me.nodes` and return its size. mistakes[k] marks the rows it gets wrong, cut off at depth k."""
-    size = _grow(search, layout, me, rows.search_weights, total, mistakes)
+    size = _grow(search, layout, me, growth, mistakes)
     everyone, root_votes_plus = search.members[0], me.nodes[0]["vote"] > 0
     for word in range(me.words[0], me.words[1]):
-        mistakes[0, word] = rows.labels[word] ^ everyone[word] if root_votes_plus else rows.labels[word]
+        mistakes[0, word] = labels[word] ^ everyone[word] if root_votes_plus else labels[word]
         for depth in range(1, len(mistakes)):
             mistakes[depth, word] ^= mistakes[depth - 1, word]
     return size
@@ -104,7 +114,7 @@ def _smaller_child(search: Search) -> int:
 
 
 @inner
-def _find_best_splits(search: Search, layout: Layout, me: Worker, weights: Array, parent: int, first: int) -> int:
+def _find_best_splits(search: Search, layout: Layout, me: Worker, growth: Growth, parent: int, first: int) -> int:
     """Find the best questions for the root (`parent` is −1) or for a node's two children; return their gain."""
     nodes, histograms, starts = me.nodes, search.histograms, layout.group_starts
     wait_at_barrier(me)
@@ -114,15 +124,14 @@ def _find_best_splits(search: Search, layout: Layout, me: Worker, weights: Array
     n_slots = len(histograms) - len(search.counts) + 1
     target = n_slots + me.rank - 1 if search.by_rows and me.rank else slot + smaller
     words = me.words if search.by_rows else (0, search.members.shape[1])
+    members = search.members[slot + smaller]
     shared = is_pair and search.shared_question
     parts = histograms[n_slots if search.by_rows else len(histograms) :]
     # A worker that owns its tiles scans each while it is still in the cache.
     at_once = me.tiles[1] if search.by_rows else 1
     for tile in range(me.tiles[0], me.tiles[1], at_once):
         tiles, groups = (tile, tile + at_once), (layout.tile_groups[tile], layout.tile_groups[tile + 1])
-        fill_histogram(
-            layout, weights, search.members[slot + smaller], words, tiles, me.listed_rows, histograms[target]
-        )
+        fill_histogram(layout, growth.weights, members, growth.drawn, words, tiles, me.listed_rows, histograms[target])
         if search.by_rows:
             wait_at_barrier(me)
             groups = me.groups
@@ -139,11 +148,14 @@ def _find_best_splits(search: Search, layout: Layout, me: Worker, weights: Array
                     scan(histograms[slot + k], start, stop, totals[k], search.gains[k], at)
     wait_at_barrier(me)
 
-    gained = 0
+    gained, too_little = 0, 2 * SLACK + growth.least_gain * is_pair
     for k in range(1 + is_pair):
         node, own = nodes[first + k], 0 if shared else k
-        feature, gain = best_feature(search.gains[own], len(search.codes), nodes[0]["feature"] if shared else -1)
-        if gain > 2 * SLACK:
+        gains, barred = search.gains[own, : len(search.codes)], nodes[0]["feature"] if shared else -1
+        feature, gain = best_feature(gains, barred, growth.key, first + own)
+        if gain <= too_little and growth.key != EVERYTHING:  # none of the features that it drew will do
+            feature, gain = best_feature(gains, barred, EVERYTHING, 0)
+        if gain > too_little:
             pair = (totals[own], totals[1])
             code, missing = best_bin(histograms[slot + own], histograms[slot + 1], pair, shared, starts, feature, gain)
             node["feature"], node["code"] = feature, code
@@ -172,8 +184,8 @@ def _first_question(search: Search, trial: int) -> tuple[int, int]:
     return feature, k * n_bins // (cuts + 1) if k <= cuts else 0
 
 
-@inner
-def _look_ahead(search: Search, layout: Layout, me: Worker, weights: Array, flips: Bits) -> None:
+@inlined
+def _look_ahead(search: Search, layout: Layout, me: Worker, growth: Growth, flips: Bits) -> None:
     """Where no single split helps, as on XOR, give the root the question whose children gain most."""
     root, best, best_gain = me.nodes[0], -1, 0
     root["missing_left"] = False
@@ -181,21 +193,21 @@ def _look_ahead(search: Search, layout: Layout, me: Worker, weights: Array, flip
         root["feature"], root["code"] = _first_question(search, trial)
         if root["code"]:
             _split_node(search, me, 0, 1, layout.group_starts, flips)
-            gain = _find_best_splits(search, layout, me, weights, 0, 1)
+            gain = _find_best_splits(search, layout, me, growth, 0, 1)
             if gain > best_gain + SLACK:
                 best, best_gain = trial, gain
     root["feature"], root["code"] = _first_question(search, best) if best >= 0 else (-1, 0)
 
 
-@inner
-def _grow(search: Search, layout: Layout, me: Worker, weights: Array, total: int, flips: Bits) -> int:
+@inlined
+def _grow(search: Search, layout: Layout, me: Worker, growth: Growth, flips: Bits) -> int:
     """Grow a tree in `me.nodes` and return its size. flips[k] marks the rows whose vote layer k changes."""
-    root, starts = me.nodes[0], layout.group_starts
+    root, starts, total = me.nodes[0], layout.group_starts, growth.total
     root["feature"], root["depth"], root["total"], root["vote"] = -1, 0, total, 1 if total >= -SLACK else -1
-    _find_best_splits(search, layout, me, weights, -1, 0)
+    _find_best_splits(search, layout, me, growth, -1, 0)
 
-    if root["feature"] < 0 and search.max_depth > 1:
-        _look_ahead(search, layout, me, weights, flips)
+    if root["feature"] < 0 and search.max_depth > 1 and growth.key == EVERYTHING:
+        _look_ahead(search, layout, me, growth, flips)
 
     _clear(flips, me.words)
     size, n_pending = 1, 1
@@ -206,7 +218,7 @@ def _grow(search: Search, layout: Layout, me: Worker, weights: Array, total: int
         if me.nodes[index]["feature"] >= 0:
             _split_node(search, me, index, size, starts, flips)
             if me.nodes[size]["depth"] < search.max_depth:
-                _find_best_splits(search, layout, me, weights, index, size)
+                _find_best_splits(search, layout, me, growth, index, size)
                 me.pending[n_pending], me.pending[n_pending + 1] = size + 1, size
                 n_pending += 2
             size += 2

@@ -114,12 +114,13 @@ def fill_histogram(
     layout: Layout,
     weights: Array,
     members: Bits,
+    drawn: Bits,
     words: tuple[int, int],
     tiles: tuple[int, int],
     listed: Array,
     out: Array,
 ) -> None:
-    """Fill some tiles of `out` from the member rows in some words. `listed` is scratch space."""
+    """Fill some tiles of `out` from the drawn member rows in some words. `listed` is scratch space."""
     n_rows, slots = len(weights), layout.slots
     starts, groups = layout.group_starts, layout.tile_groups
     for at in range(starts[groups[tiles[0]]], starts[groups[tiles[1]]], LANES):
@@ -128,9 +129,9 @@ def fill_histogram(
     while word < words[1]:
         count = 0
         while word < words[1] and count <= (BATCH_WORDS - 1) * WORD:
-            if members[word]:
+            if members[word] & drawn[word]:
                 for eighth in range(word * 8, word * 8 + 8):
-                    bits = byte(members, eighth)
+                    bits = byte(members, eighth) & byte(drawn, eighth)
                     store(listed, count, load(_SET_BITS, bits * LANES) + ints(eighth * LANES))
                     count += count_ones(bits)
             word += 1

@@ -6,7 +6,8 @@ The split's *gain*, |L| + |T − L| − |T|, is twice the weighted error that it
 
 from deepboost.arrays import Array, Ints
 from deepboost.engine.lowlevel.compiler import inner
-from deepboost.engine.lowlevel.simd import LANES, ints, larger, load, smaller, store
+from deepboost.engine.lowlevel.sampling import EVERYTHING, scramble
+from deepboost.engine.lowlevel.simd import LANES, WORD, ints, larger, load, smaller, store
 
 # Gains this close are tied, and a gain this small is none: it is what rounding the weights can cause.
 SLACK = 64
@@ -43,15 +44,26 @@ def scan_shared(
 
 
 @inner
-def best_feature(gains: Array, n_features: int, barred: int) -> tuple[int, int]:
-    """The first feature, `barred` aside, whose gain ties with the best, and that best gain."""
+def best_feature(gains: Array, barred: int, key: int, node: int) -> tuple[int, int]:
+    """The first feature, `barred` aside, whose gain ties with the best, and that best gain.
+
+    Unless `key` is EVERYTHING, the node sees each feature with chance ½.
+    """
     top = 0
-    for f in range(n_features):
-        top = max(top, gains[f] * (f != barred))
-    for f in range(n_features):
-        if gains[f] >= top - SLACK and f != barred:
+    for first in range(0, len(gains), WORD):
+        offered, these = _offered(key, node, first), gains[first : first + WORD]
+        for k in range(len(these)):
+            top = max(top, these[k] * (offered >> k & 1) * (first + k != barred))
+    for f in range(len(gains)):
+        if gains[f] >= top - SLACK and f != barred and _offered(key, node, f) >> f % WORD & 1:
             return f, top
     return 0, 0
+
+
+@inner
+def _offered(key: int, node: int, feature: int) -> int:
+    """A bit for each of the 64 features that share a word with this one."""
+    return -1 if key == EVERYTHING else scramble(key + node, feature // WORD)
 
 
 @inner

@@ -95,6 +95,15 @@ def run_together(workers: int, task: Callable[[int], Result], barrier: Ints | No
     return [future.result() for future in started]
 
 
+@cache
+def _tick_of(clock: Callable[[], float]) -> float:
+    """The most by which a clock can lag. Windows' thread clock moves in steps of 15.6 ms, but reports 100 ns."""
+    first = clock()
+    while (second := clock()) == first:
+        pass
+    return second - first
+
+
 class Pacer:
     """Chooses the size of a team, and how many rounds it runs before the next choice.
 
@@ -112,6 +121,9 @@ class Pacer:
     def run(self, task: Callable[[int], Result], barrier: Ints) -> Result:
         """Run the team, and return its leader's result."""
 
+        if self.most_workers == 1:
+            return task(0)
+
         def timed(worker: int) -> tuple[Result, float, float]:
             began, used = time.perf_counter(), time.thread_time()
             result = task(worker)
@@ -119,7 +131,7 @@ class Pacer:
             return result, taken, taken - (time.thread_time() - used)
 
         results, taken, lost = zip(*run_together(self.workers, timed, barrier), strict=True)
-        self.adapt(max(taken), max(lost), time.perf_counter())
+        self.adapt(max(taken), max(lost) - _tick_of(time.thread_time), time.perf_counter())
         return cast(Result, results[0])
 
     def adapt(self, taken: float, lost: float, now: float) -> None:

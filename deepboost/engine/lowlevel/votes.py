@@ -26,6 +26,8 @@ def add_scores(nodes: Array, trees: Ints, codes: Array, n_rows: int, alphas: Flo
 
 
 def _run(nodes: Array, trees: Ints, codes: Array, n_rows: int, alphas: Floats, votes: Bits, scores: Floats) -> None:
+    if n_rows > codes.shape[1] or codes.shape[1] % WORD:
+        raise ValueError(f"The codes do not hold {n_rows:,} rows in whole words.")
     stack = np.empty(MAX_DEPTH + 2, np.int64), np.empty((MAX_DEPTH + 3, WORDS_AT_ONCE), np.uint64)
     _walk_trees(read_only(codes), n_rows, read_only(nodes), read_only(trees), read_only(alphas), *stack, votes, scores)
 

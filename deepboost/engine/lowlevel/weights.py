@@ -14,6 +14,7 @@ from deepboost.engine.lowlevel.bitsets import pack_bits
 from deepboost.engine.lowlevel.compiler import inner, kernel
 from deepboost.engine.lowlevel.logistic import logistic_loss
 from deepboost.engine.lowlevel.odds import loss_slope, odds_at, shift_for
+from deepboost.engine.lowlevel.sampling import draw_rows
 from deepboost.engine.lowlevel.simd import (
     BITS,
     LANES,
@@ -31,7 +32,7 @@ from deepboost.engine.lowlevel.simd import (
 from deepboost.engine.lowlevel.team import Worker, wait_at_barrier
 
 SEARCH_UNITS = 2.0**30  # the tree search sees integer weights that add up to this
-_WEIGHT, _LOSS, _WRONG, _SIGNED = range(4)  # the columns of Rows.sums
+_WEIGHT, _LOSS, _WRONG, _SIGNED, _SQUARES = range(5)  # the columns of Rows.sums
 _DRIFT, _SCALE = range(2)  # the entries of Rows.scaling
 _DRIFT_LIMIT = 50.0  # the odds are worked out afresh once the steps add up to this
 
@@ -49,6 +50,8 @@ class Rows(NamedTuple):
     odds: Floats
     weights: Floats  # proportional to D(i)
     search_weights: Array  # int32, proportional to y D(i)
+    hash_planes: Bits  # empty unless rows are drawn at random
+    drawn: Bits  # the rows that the tree search counts
     block: int  # rows in a block
     sums: Floats  # (blocks, 8)
     scaling: Floats  # the steps' total length since the odds were worked out, and the odds' scale
@@ -61,7 +64,7 @@ def padded_weights(sample_weights: Floats | None, n_rows: int) -> Floats:
     return padded
 
 
-def new_rows(positive: Bools, sample_weights: Floats | None, logistic: bool) -> Rows:
+def new_rows(positive: Bools, sample_weights: Floats | None, logistic: bool, hash_planes: Bits) -> Rows:
     padded = padded_weights(sample_weights, len(positive))
     length = len(padded)
     block = min(max(-(-length // (16 * WORD)), 8), 64) * WORD
@@ -77,6 +80,8 @@ def new_rows(positive: Bools, sample_weights: Floats | None, logistic: bool) -> 
         odds=odds,
         weights=weights,
         search_weights=np.zeros(length, np.int32),
+        hash_planes=hash_planes,
+        drawn=pack_bits(np.ones(length, bool)),
         block=block,
         sums=np.zeros((-(-length // block), 8)),
         scaling=np.zeros(2),
@@ -136,17 +141,25 @@ def _move_block(rows: Rows, block: int, mistakes: Bits, step: float, scale: floa
 
 
 @inner
-def quantize_weights(rows: Rows, me: Worker) -> int:
-    """Round y D(i) to integers, whose sums are exact in any order and scan eight at a time. Return their total."""
-    units = SEARCH_UNITS / total_weight(rows)
+def quantize_weights(rows: Rows, me: Worker, key: int) -> int:
+    """Round y D(i) to integers, whose sums are exact in any order and scan eight at a time. Return their total.
+
+    Rows that `key` does not draw get 0.
+    """
+    units, is_sampled = SEARCH_UNITS / total_weight(rows), len(rows.hash_planes) > 0
+    if is_sampled:
+        draw_rows(rows.hash_planes, key, me.words, rows.drawn)
     for block in range(me.blocks[0], me.blocks[1]):
-        signed = truncate(floats(0.0))
+        signed, squares = truncate(floats(0.0)), floats(0.0)
         for i in range(block * rows.block, min((block + 1) * rows.block, len(rows.odds)), LANES):
-            signs = load(SIGNS, byte(rows.labels, i >> 3) * LANES)
-            rounded = truncate((load(rows.weights, i) * units + 0.5) * signs)
+            weights, signs = load(rows.weights, i), load(SIGNS, byte(rows.labels, i >> 3) * LANES)
+            if is_sampled:
+                squares = squares + weights * loss_slope(load(rows.odds, i), rows.scaling[_SCALE], rows.logistic)
+                weights = weights * load(BITS, byte(rows.drawn, i >> 3) * LANES)
+            rounded = truncate((weights * units + 0.5) * signs)
             store(rows.search_weights, i, rounded)
             signed = signed + rounded
-        rows.sums[block, _SIGNED] = lane_sum(signed)
+        rows.sums[block, _SIGNED], rows.sums[block, _SQUARES] = lane_sum(signed), lane_sum(squares)
     wait_at_barrier(me)
     return int(_column_sum(rows.sums, _SIGNED))
 
@@ -177,9 +190,11 @@ def weigh_mistakes(weights: Floats, mistakes: Bits, start: int, stop: int, out: 
 
 
 @inner
-def weighted_error(errors: Floats, hypothesis: int, total: float) -> float:
-    """ε, from what `measure_errors` found and the rows' `total_weight`."""
-    return min(_column_sum(errors, hypothesis) / total, 1.0)
+def collect_errors(rows: Rows, errors: Floats, options: Array) -> None:
+    """Give each option its ε, from what `measure_errors` found."""
+    total = total_weight(rows)
+    for j in range(len(options)):
+        options[j]["error"] = min(_column_sum(errors, j) / total, 1.0)
 
 
 @inner
@@ -196,6 +211,12 @@ def weight_scale(rows: Rows) -> float:
 def mean_weight(rows: Rows) -> float:
     """S/m."""
     return max(total_weight(rows) * weight_scale(rows) / _loss_unit(rows), 1e-300)
+
+
+@inner
+def root_mean_square_weight(rows: Rows) -> float:
+    """Of Φ′(1 − y f(x)), as `quantize_weights` found it. Only where rows are drawn at random."""
+    return math.sqrt(_column_sum(rows.sums, _SQUARES) * rows.sample_total) * weight_scale(rows) / _loss_unit(rows)
 
 
 @inner

@@ -64,7 +64,8 @@ def plan(
 
 def _seconds_a_fit(model: BaseDeepBoost, rows: int, features: int) -> float:
     """Roughly. Each round grows a tree, weighs the trees so far, and finds a step."""
-    depth = 4 if model.families == "stumps" and model.max_depth > 1 else model.max_depth
+    max_depth = model.recipe().max_depth
+    depth = 4 if model.families == "stumps" and max_depth > 1 else max_depth
     search = 300 * (model.loss == "logistic" and model.step == "line_search")
     a_round = (rows + 500) * (depth * (features + 20) + model.max_iter / 2 + search)
     return 1e-3 + 1.3e-10 * model.max_iter * a_round

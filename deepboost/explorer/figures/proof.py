@@ -26,7 +26,7 @@ def fit_to_noise(data: Dataset, families: str, max_depth: int) -> Floats:
     rows, rng, trials = binned(data), np.random.default_rng(0), []
     for _ in range(_TRIALS):
         noise = rows._replace(data=rows.data._replace(positive=rng.random(len(data.y)) < 0.5))
-        model = DeepBoostClassifier(families=families, max_depth=max_depth, max_iter=1).fit_binned(noise)
+        model = DeepBoostClassifier(0, families=families, max_depth=max_depth, max_iter=1).fit_binned(noise)
         offered = model.trace_.history.candidates[0]
         prices = complexity(families, np.maximum.accumulate(offered["size"]), len(data.y), data.X.shape[1])
         trials.append((1 - 2 * offered["error"], prices))

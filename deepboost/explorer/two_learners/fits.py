@@ -95,4 +95,5 @@ def _fit(data: Dataset, g: Features | None, h: Features | None, order: Order, ro
     progress_for(data, rounds)(fits_before / 5)
     views = [list(view or (0,)) for view in (g, h)]
     learners = [None if view else "drop" for view in (g, h)]
-    return Fit(data, TwoLearnerBoostClassifier(views, learners, order, rounds, learning_rate).fit(data.X, data.y))
+    model = TwoLearnerBoostClassifier(views, learners, order, rounds, learning_rate, calibrate=False)
+    return Fit(data, model.fit(data.X, data.y))

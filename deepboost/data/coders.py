@@ -1,0 +1,177 @@
+"""How each kind of column becomes features, and how a cut of those features reads."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype, is_datetime64_any_dtype
+
+from deepboost.arrays import Floats
+from deepboost.data.cells import name_key
+from deepboost.data.columns import holds_numbers
+from deepboost.data.labels import class_labels, value_name
+from deepboost.data.limits import TableError, quoted
+from deepboost.data.values import reread
+
+_SECONDS_A_DAY = 86_400
+_TIME_KINDS = {
+    **dict.fromkeys(("date", "datetime", "datetime64", "period"), "date"),
+    **dict.fromkeys(("timedelta", "timedelta64"), "duration"),
+    "time": "time",
+}
+_EPOCH = np.datetime64(0, "us")
+
+
+@dataclass(frozen=True)
+class Number:
+    column: str
+
+    @property
+    def names(self) -> list[str]:
+        return [self.column]
+
+    def encode(self, values: pd.Series) -> Floats:
+        values = values if holds_numbers(values) else reread(self.column, values)
+        if not holds_numbers(values):
+            raise _wrong_kind(self.column, values, "numbers")
+        numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)
+        if (infinite := np.flatnonzero(np.isinf(numbers))).size:
+            raise TableError(f"Column {quoted(self.column)} has an infinite value in row {infinite[0] + 1}.")
+        return numbers[:, None]
+
+    def question(self, offset: int, threshold: float) -> str:
+        return f"{self.column} ≤ {threshold:.15g}"
+
+    def cell(self, features: Floats) -> str:
+        return f"{self.column} {features[0]:.6g}"
+
+
+@dataclass(frozen=True)
+class Seconds(Number):
+    """A duration, or a time of day counted from midnight."""
+
+    def encode(self, values: pd.Series) -> Floats:
+        if (kind := time_kind(values)) == "time":
+            values = values.astype(object).map(lambda time: time.replace(tzinfo=None).isoformat(), na_action="ignore")
+        if kind in ("time", "duration"):
+            values = pd.to_timedelta(values if values.dtype.kind == "m" else values.astype(object)).dt.total_seconds()
+        return super().encode(values)
+
+    def question(self, offset: int, threshold: float) -> str:
+        return f"{self.column} ≤ {_clock(threshold)}"
+
+    def cell(self, features: Floats) -> str:
+        return f"{self.column} {_clock(features[0])}"
+
+
+@dataclass(frozen=True)
+class Date:
+    """Days since 1970 began."""
+
+    column: str
+    has_times: bool
+
+    @property
+    def names(self) -> list[str]:
+        return [self.column]
+
+    def encode(self, values: pd.Series) -> Floats:
+        values = values if time_kind(values) == "date" else reread(self.column, values)
+        if time_kind(values) != "date" and values.notna().any():
+            raise _wrong_kind(self.column, values, "dates")
+        moments = _moments(values).to_numpy("datetime64[us]")
+        days: Floats = (moments - _EPOCH) / np.timedelta64(1, "D")
+        return days[:, None]
+
+    def question(self, offset: int, threshold: float) -> str:
+        if self.has_times:
+            moment = np.datetime64(round(threshold * _SECONDS_A_DAY * 1000), "ms")
+            return f"{self.column} ≤ {str(moment).replace('T', ' ').removesuffix('.000')}"
+        return f"{self.column} ≤ {_day(threshold)}"
+
+    def cell(self, features: Floats) -> str:
+        return f"{self.column} {_day(features[0])}"
+
+
+@dataclass(frozen=True)
+class Categories:
+    """An indicator for each category. Any other category is 0 in all of them, and a missing one NaN."""
+
+    column: str
+    categories: tuple[str, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return [f"{self.column} is {category}" for category in self.categories]
+
+    def encode(self, values: pd.Series) -> Floats:
+        codes, labels = pd.factorize(class_labels(values))
+        positions = {name_key(category): n for n, category in enumerate(self.categories)}
+        if holds_numbers(values):
+            # A file in which every code looks like a number has 7 where training had "007".
+            numbers = pd.to_numeric(pd.Series(self.categories, dtype="str"), errors="coerce").dropna()
+            positions = {value_name(numbers[n]): n for n in numbers.index} | positions
+        found = np.array([*(positions.get(name_key(label), -1) for label in labels), -1])[codes]
+        indicators: Floats = (found[:, None] == np.arange(len(self.categories))).astype(np.float64)
+        indicators[codes < 0] = np.nan
+        return indicators
+
+    def question(self, offset: int, threshold: float) -> str:
+        if threshold >= 1:
+            return f"{self.column} is not missing"
+        return f"{self.column} is not “{self.categories[offset]}”"
+
+    def cell(self, features: Floats) -> str:
+        return self.names[int(features.argmax())] if features.any() else f"{self.column} is another category"
+
+
+Coder = Number | Seconds | Date | Categories
+
+
+def learn_coder(name: str, values: pd.Series, max_categories: int) -> Coder:
+    values = values.dropna().infer_objects()
+    if len(values) and (holds_numbers(values) or infer_dtype(values) == "decimal"):
+        return Number(name)
+    if len(values) and (kind := time_kind(values)):
+        if kind != "date":
+            return Seconds(name)
+        moments = _moments(values)
+        return Date(name, has_times=bool((moments != moments.dt.normalize()).any()))
+    commonest = class_labels(values).value_counts().sort_index().nlargest(max_categories)
+    return Categories(name, tuple(sorted(commonest.index)))
+
+
+def time_kind(values: pd.Series) -> str | None:
+    """Whether a column holds a "date", a "time" of day or a "duration", in whichever of pandas' many types."""
+    present = values.cat.categories if isinstance(values.dtype, pd.CategoricalDtype) else values
+    if present.dtype.kind in "mM":
+        return "date" if present.dtype.kind == "M" else "duration"
+    if isinstance(present.dtype, pd.StringDtype) or present.dtype.kind in "biuf":
+        return None
+    return _TIME_KINDS.get(infer_dtype(present.dropna().to_numpy(object)))
+
+
+def _moments(values: pd.Series) -> pd.Series:
+    if isinstance(values.dtype, pd.PeriodDtype):
+        values = values.dt.to_timestamp()
+    elif not is_datetime64_any_dtype(values) or isinstance(values.dtype, pd.ArrowDtype):
+        values = values.astype(object)
+    return pd.to_datetime(values, utc=True).dt.tz_localize(None)
+
+
+def _clock(seconds: float) -> str:
+    return "−" * (seconds < 0) + str(timedelta(seconds=abs(seconds)))
+
+
+def _day(days: float) -> np.datetime64:
+    return np.datetime64(int(np.floor(days)), "D")
+
+
+def _wrong_kind(name: str, values: pd.Series, kind: str) -> TableError:
+    is_odd = values.notna()
+    if kind == "numbers" and not is_datetime64_any_dtype(values):
+        is_odd &= pd.to_numeric(values, errors="coerce").isna()
+    row = int(np.argmax(is_odd))
+    found = quoted(value_name(values.iloc[row]))
+    return TableError(f"Column {quoted(name)} held {kind} in training, but has {found} in row {row + 1}.")

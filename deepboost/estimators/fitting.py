@@ -1,0 +1,95 @@
+"""The second half of a fit: run the engine on binned rows, and find a temperature for its scores."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from deepboost.arrays import Bools, Floats
+from deepboost.calibration import fit_temperature
+from deepboost.engine.auto import noise_multiple
+from deepboost.engine.lowlevel.sampling import row_hashes
+from deepboost.engine.lowlevel.team import claim_workers
+from deepboost.engine.lowlevel.workspace import useful_workers
+from deepboost.engine.records import RULES, Rules
+from deepboost.engine.training import TrainingSet, boost, largest_tree
+from deepboost.estimators.binned import BinnedRows
+from deepboost.theory.losses import class_probabilities
+from deepboost.theory.prices import complexity
+from deepboost.trace import Trace, TrainingRows
+
+_MOST_REPEATS = 1e100  # prices are nil long before, and m² stays finite
+
+
+class Rule(NamedTuple):
+    """What sets one algorithm apart."""
+
+    name: str
+    lam: float | None = 0.0  # None: chosen from the data
+    beta: float = 0.0
+    gamma: float = 0.0
+
+
+class Recipe(NamedTuple):
+    """An estimator's parameters, checked."""
+
+    rule: Rule
+    loss: str
+    families: str
+    max_depth: int
+    max_iter: int
+    tol: float
+    step: str
+    n_jobs: int | None
+
+
+def run(recipe: Recipe, data: TrainingSet, kept: Bools | None, on_progress: Callable[[int], object] | None) -> Trace:
+    bins, weights, rule, stumps = data.bins, data.sample_weights, recipe.rule, recipe.families == "stumps"
+    n_rows, n_features = bins.n_rows, len(bins.codes)
+    m = float(n_rows if weights is None else min(max(n_rows, weights.sum()), _MOST_REPEATS))
+    depth = min(recipe.max_depth, 2, n_features) if stumps else recipe.max_depth
+    rules = Rules(
+        rule=RULES.index(rule.name),
+        lam=math.inf if rule.lam is None else rule.lam,
+        beta=rule.beta,
+        gamma=rule.gamma,
+        line_search=recipe.step == "line_search",
+        tol=recipe.tol,
+        complexities=complexity(recipe.families, np.arange(largest_tree(depth, n_rows) + 1), m, n_features),
+        auto=rule.lam is None,
+        kappa=noise_multiple(m),
+        m=m,
+    )
+    with claim_workers(recipe.n_jobs, useful_workers(n_rows, n_features, depth)) as workers:
+        history = boost(data, rules, recipe.loss == "logistic", depth, stumps, recipe.max_iter, workers, on_progress)
+    return Trace(
+        history=history,
+        rule=rule.name,
+        step="arc_gv" if rule.name == "arc_gv" else recipe.step,
+        loss=recipe.loss,
+        families=recipe.families,
+        max_depth=depth,
+        auto=rules.auto,
+        beta=rule.beta,
+        gamma=rule.gamma,
+        m=m,
+        cuts=bins.cuts,
+        rows=TrainingRows(bins.codes, data.positive, weights, kept),
+    )
+
+
+def find_temperature(recipe: Recipe, rows: BinnedRows) -> float:
+    bins = rows.data.bins
+
+    def held_out_scores(weights: Floats, held: Bools) -> Floats:
+        fold = rows._replace(data=rows.data.reweighted(weights), labels=rows.labels[weights > 0])
+        traces = (run(recipe, problem, None, None) for problem in fold.problems())
+        scores = [
+            one.forest.scores_on_codes(bins.codes, bins.n_rows, one.coordinates["alpha"].copy()) for one in traces
+        ]
+        return np.column_stack(scores)[held]
+
+    hashes, link = row_hashes(bins)[: bins.n_rows], partial(class_probabilities, recipe.loss)
+    return fit_temperature(hashes, rows.labels, rows.data.sample_weights, held_out_scores, link)
