@@ -11,9 +11,9 @@ from benchmarks.engine import arrays, from_file
 from benchmarks.timing import header, race, row
 from deepboost import DeepBoostClassifier
 from deepboost.data.samples import load_sample
-from deepboost.explorer.settings import DEFAULTS
-from deepboost.explorer.sources import shipped_table, split
 from deepboost.study import run_protocol, sweep
+from deepboost.views.settings.table import DEFAULTS
+from deepboost.views.sources.tables import shipped_table, split
 
 BINARY_SAMPLES = ("breastcancer", "ionosphere", "german", "diabetes", "ocr17", "ocr49")
 

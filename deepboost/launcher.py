@@ -19,27 +19,25 @@ def main() -> None:
     gc.disable()  # until the warm-up has imported the libraries: collecting meanwhile only delays the first picture
     from deepboost.explorer.server import is_loopback, serve
 
+    key = secrets.token_urlsafe(16) if options.file and not is_loopback(options.host) else ""
     if options.file:
-        _open(options.file, shared=not is_loopback(options.host))
-    serve(options.host, options.port, not options.no_browser, holds_file=bool(options.file))
+        _open(options.file, key)
+    serve(options.host, options.port, not options.no_browser, holds_file=bool(options.file), key=key)
 
 
-def _open(file: Path, shared: bool) -> None:
+def _open(file: Path, key: str) -> None:
     # Imported here, so that without a file the server starts at once.
-    from deepboost.data.limits import TableError
-    from deepboost.explorer.own_data.launched import offer
-    from deepboost.explorer.viewer import Problem
+    from deepboost.analysis.problem import REFUSALS
+    from deepboost.explorer.data.launched import offer
 
-    key = secrets.token_urlsafe(16) if shared else ""
     try:
         offer(file, key)
     except OSError as error:
         raise SystemExit(f"deepboost: {file}: {error.strerror}") from None
-    except (Problem, TableError) as problem:
+    except REFUSALS as problem:
         raise SystemExit(f"deepboost: {file}: {problem}") from None
-    if shared:
-        print(f"Other machines can reach this server, so {file.name} opens only with a key.")
-        print(f"Add this to the address below: /?key={key}", flush=True)
+    if key:
+        print(f"Other machines can reach this server, so {file.name} opens only with the key in the address below.")
 
 
 if __name__ == "__main__":

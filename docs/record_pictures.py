@@ -12,7 +12,6 @@ HERE = Path(__file__).parent
 with serving() as (address, _), chromium() as browser:
     page = open_page(browser, address, 1280, 720)
     settle(page)
-    page.get_by_role("spinbutton", name="Seed").wait_for()
     frames = []
 
     def keep():
@@ -32,5 +31,4 @@ with serving() as (address, _), chromium() as browser:
 
     page = open_page(browser, f"{address}/margins?data=ocr49&lam=0.01&round=50&margin_to=0.3", color_scheme="dark")
     settle(page)
-    page.get_by_role("spinbutton", name="Seed").wait_for()
     page.screenshot(path=HERE / "margins.png")

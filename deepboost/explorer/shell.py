@@ -1,49 +1,67 @@
-"""What surrounds every page: navigation, style, notes on the link."""
+"""Every run of the script: mount the browser's side of the app, then draw Streamlit's part of the page, if any."""
 
-from collections.abc import Callable
+import json
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
-from deepboost.explorer.warm_up import wait_until_ready
+from deepboost.explorer import warm_up
+from deepboost.explorer.menu import MENU
 from deepboost.locations import APP
+from deepboost.player.bundle import STYLE, bundle
 
-_PAGES = ("Step lab", "Margins", "Compare", "Two learners", "Data", "Lessons")
+_BROWSER = Path(__file__).parent / "browser"
 # An icon from Streamlit's own set would be fetched from the web.
 _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">'
     '<circle cx="5" cy="5" r="4.5" fill="#0072b2"/><path d="M11 6l5 9H6z" fill="#e08600"/></svg>'
 )
-_STYLE = f"<style>{(Path(__file__).parent / 'shell.css').read_text('utf-8')}</style>"
 
 
-def page_script(title: str) -> Path:
-    return APP.parent / "pages" / f"{title.lower().replace(' ', '_')}.py"
+@cache
+def _component() -> Any:
+    style = STYLE + (_BROWSER / "app.css").read_text("utf-8")
+    return st.components.v2.component("app", css=style, js=bundle(_BROWSER / "app.js"), isolate_styles=False)
 
 
-def show(rounds: Callable[[], None]) -> None:
-    """Run the page that the address names. `rounds` draws the front page."""
-    st.set_page_config("deepboost", _ICON, "wide", initial_sidebar_state=250)
-    st.html(_STYLE)
-    pages = [st.Page(rounds, title="Rounds", default=True)]
-    pages += [st.Page(page_script(title), title=title) for title in _PAGES]
-    page = st.navigation(pages, position="hidden" if "pages" in st.query_params.get("hide", "").split(",") else "top")
-    wait_until_ready()
+def _drawn_by_the_player() -> None:
+    """Such a page needs no script, but Streamlit must know its path."""
 
-    # These import the engine, which until now was loading in the background.
-    from deepboost.explorer.own_data.receiving import greet
-    from deepboost.explorer.player.mount import exchange_of, write_link
+
+def _page(path: str, title: str) -> Any:
+    script = APP.parent / "pages" / f"{path}.py"
+    return st.Page(script if script.exists() else _drawn_by_the_player, title=title, url_path=path, default=not path)
+
+
+def show() -> None:
+    st.set_page_config("deepboost", _ICON, "wide")
+    pages = {path: _page(path, title) for path, title in MENU.items()}
+    current = st.navigation(list(pages.values()), position="hidden")
+    report = (st.session_state.get("app", {}).get("address") or {}).get("report", "")
+    if not report:
+        st.session_state.pop("viewer", None)
+        _mount(report, [])
+        return
+
+    warm_up.wait()
+    # These import the engine, which a page that the player draws alone does not wait for here.
+    from deepboost.explorer.data.receiving import table_box
     from deepboost.explorer.viewer import viewer
+    from deepboost.explorer.visits import has_script
 
     me = viewer()
-    with st.container(key="link_notes"):
-        if me.link_notes:
-            st.warning(" ".join(me.link_notes))
-            me.link_notes = []
-    if me.own.get("page") != page.title:
-        me.own["page"], exchange_of(me).view = page.title, None
-    me.own["front_page"] = pages[0]  # for st.switch_page
-    with st.container(key="table_request"):
-        greet(me, page.title)
-    write_link("page")
-    page.run()
+    me.hear(json.loads(report))
+    _mount(report, me.orders_as_json())
+    with st.container(key="body"):
+        if me.subject.lacks_table and not (me.page == "data" and has_script(me.page, me.subject)):
+            table_box(me)
+        elif has_script(me.page, me.subject):
+            if current is not pages[me.page]:
+                st.switch_page(pages[me.page])
+            current.run()
+
+
+def _mount(report: str, orders: list[dict[str, Any]]) -> None:
+    _component()(key="app", data={"menu": MENU, "seen": report, "orders": orders}, on_address_change=lambda: None)

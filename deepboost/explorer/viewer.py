@@ -1,49 +1,84 @@
-"""What belongs to one browser tab: its settings, and any table that it uploaded."""
+"""A browser tab, as Streamlit's part of a page sees it.
 
-from dataclasses import dataclass, field
-from typing import Any
+The browser holds the settings and reports them. Streamlit changes one only by ordering a move, which the browser
+makes and then reports. So a session that expires takes nothing with it but a message or a permission.
+"""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 import streamlit as st
 
-from deepboost.explorer.settings import DEFAULTS, KEPT_IN_LESSONS, OF_THE_DATA, Settings, parse
+from deepboost.explorer.tables import TABLES
+from deepboost.player.protocol import Move
+from deepboost.views.settings.table import DEFAULTS, SPECS, Settings, parse, read_query
+from deepboost.views.sources.subject import Subject
+from deepboost.views.sources.upload import Upload
+
+if TYPE_CHECKING:
+    from deepboost.views.compare.jobs import Job
 
 
-class Problem(ValueError):
-    """Something that the user can put right. The message is plain text, and may quote their words."""
+@dataclass
+class Receiving:
+    """Of `explorer.data.receiving`."""
+
+    refusal: str = ""
+    stranger: Upload | None = None  # a file that came in place of the one that the link names
+    files_taken: dict[str, str] = field(default_factory=dict)  # by the box that each came through
+
+
+@dataclass
+class Scoring:
+    """Of `explorer.data.upload_view`."""
+
+    file: Upload | None = None
+    refusal: str = ""
+    refused_ticks: int = 0
 
 
 @dataclass
 class Viewer:
-    settings: Settings
-    link_notes: list[str]  # what was wrong with the link
-    linked: frozenset[str] = frozenset()  # the settings that it gave
-    seeks: int = 0  # counts the times that Python has moved the player to `settings.round`
-    own: dict[str, Any] = field(default_factory=dict)  # objects that only this viewer may reach
+    key: str = ""  # the secret that their table is kept under
+    page: str = ""
+    theme: str = "light"
+    reported: Settings = DEFAULTS
+    orders: dict[str, Move] = field(default_factory=dict)  # those that the browser has yet to report as done
+    permitted: "Job[Any] | None" = None  # the long study that they started; of `explorer.compare.watching`
+    receiving: Receiving = field(default_factory=Receiving)
+    scoring: Scoring = field(default_factory=Scoring)
 
-    def change(self, **changes: Any) -> None:
-        """Going back to a data set brings back the sides and views that it had."""
-        by_data = self.own.setdefault("by_data", {})
-        by_data[self.settings.data] = {name: getattr(self.settings, name) for name in OF_THE_DATA}
-        self.settings = self.settings.changed(**by_data.get(changes.get("data"), {}) | changes)
-        self.seeks += "round" in changes
+    @property
+    def settings(self) -> Settings:
+        """As they will be once the orders are done, so that a widget does not jump back meanwhile."""
+        settings = self.reported
+        for move in self.orders.values():
+            settings = settings.changed(**parse(move.changes)[0])
+        return settings
 
-    def enter_lesson(self, settings: Settings) -> None:
-        """The first step keeps the viewer's own run, for `leave_lessons`."""
-        if not self.settings.lesson or self.settings.data in ("upload", "drawn"):
-            self.own["before_lessons"] = self.settings
-        self.change(**vars(settings))
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.settings, TABLES.get(self.key))
 
-    def leave_lessons(self) -> None:
-        own = self.own.pop("before_lessons", self.settings)
-        kept = {name: getattr(self.settings, name) for name in KEPT_IN_LESSONS}
-        self.change(**vars(own) | kept | {"lesson": 0, "lesson_step": 1})
+    def hear(self, report: dict[str, Any]) -> None:
+        if report["page"] != self.page:
+            self.receiving = replace(self.receiving, refusal="")
+        self.key, self.page, self.theme = report["viewer"], report["page"], report["theme"]
+        self.reported = read_query(report["query"])
+        if report["done"] in self.orders:
+            waiting = list(self.orders.items())
+            self.orders = dict(waiting[list(self.orders).index(report["done"]) + 1 :])
+
+    def change(self, page: str | None = None, /, **changes: Any) -> None:
+        """Call this in a callback, or rerun afterwards: the order goes out at the top of the script."""
+        shown = {name: SPECS[name].show(value) for name, value in changes.items()}
+        self.orders[uuid4().hex] = Move(page, shown)
+
+    def orders_as_json(self) -> list[dict[str, Any]]:
+        return [{"id": name, "move": asdict(move)} for name, move in self.orders.items()]
 
 
 def viewer() -> Viewer:
-    """The link is read once, on arrival. From then on the settings write the link."""
-    if "viewer" not in st.session_state:
-        values, complaints = parse(st.query_params.to_dict())
-        notes = [f"The link's {complaint}, so the default is used." for complaint in complaints]
-        st.session_state["viewer"] = Viewer(DEFAULTS.changed(**values), notes, frozenset(values))
-    found: Viewer = st.session_state["viewer"]
+    found: Viewer = st.session_state.setdefault("viewer", Viewer())
     return found

@@ -1,13 +1,15 @@
 """Start the app and a browser, and work the player. The benchmarks use this too."""
 
+import os
 import shutil
 import socket
 import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import sync_playwright
 
@@ -23,9 +25,11 @@ def free_port():
 
 
 @contextmanager
-def serving(*arguments, command=(sys.executable, "-m", "deepboost.launcher", "--no-browser", "--port"), **popen):
+def serving(
+    *arguments, command=(sys.executable, "-m", "deepboost.launcher", "--no-browser", "--port"), port=None, **popen
+):
     """Yield the address and the process of a server. `command` ends with the option that takes the port."""
-    port = free_port()
+    port = port or free_port()
     process = subprocess.Popen(
         [*command, str(port), *map(str, arguments)], **{"cwd": ROOT, "stdout": subprocess.DEVNULL, **popen}
     )
@@ -54,7 +58,7 @@ def chromium():
 
 def open_page(browser, address, width=1440, height=900, **context):
     page = browser.new_context(viewport={"width": width, "height": height}, **context).new_page()
-    page.set_default_timeout(60_000)
+    page.set_default_timeout(int(os.environ.get("DEEPBOOST_TEST_TIMEOUT_MS", 60_000)))
     page.errors = []
     page.on("pageerror", lambda error: page.errors.append(error.stack))
     page.goto(address)
@@ -66,12 +70,13 @@ def player(page):
 
 
 def settle(page):
-    """Wait until the player is drawn, and neither it nor Streamlit has anything under way."""
+    """Wait until the player is drawn, and neither it, its easing nor Streamlit has anything under way."""
     page.wait_for_function(
         """() => {
           const root = document.querySelector("[data-testid=player][data-round]");
           const app = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState ?? "notRunning";
-          const isIdle = root && root.ariaBusy !== "true" && app === "notRunning";
+          const isBehind = !root || root.ariaBusy === "true" || document.querySelector(".db-body-behind");
+          const isIdle = !isBehind && app === "notRunning" && !root.parentElement.player.clock.easing;
           return isIdle || document.querySelector("[data-testid=stException]");
         }"""
     )
@@ -96,9 +101,66 @@ def repainting(page):
 
 
 def type_value(page, setting, value):
-    box = page.locator(f"[data-setting={setting}] .db-value")
-    box.fill(str(value))
-    box.press("Enter")
+    with control(page, setting) as row:
+        row.locator(".db-value").fill(str(value))
+        row.locator(".db-value").press("Enter")
+
+
+@contextmanager
+def settings_open(page):
+    page.get_by_role("button", name="Settings…").click()
+    yield
+    page.evaluate("document.querySelector('.db-more').hidePopover()")
+
+
+@contextmanager
+def control(page, setting):
+    """A setting's control, with the Settings panel open if that is where it is."""
+    row = page.locator(f"[data-setting={setting}]")
+    row.wait_for(state="attached")
+    with nullcontext() if row.is_visible() else settings_open(page):
+        yield row
+
+
+def choose(page, setting, title):
+    with control(page, setting) as row:
+        if row.locator("select").count():
+            row.locator("select").select_option(label=title)
+        else:
+            row.get_by_role("button", name=title, exact=True).click()
+
+
+def address_of(page):
+    """The address bar's settings, once it has caught up with the player."""
+    page.wait_for_function("() => location.search.slice(1) === window.deepboost.player.link")
+    return dict(parse_qsl(urlsplit(page.url).query))
+
+
+def point_at(page, key, x, y):
+    """Where the data coordinates (x, y) of a panel are in the window."""
+    return page.evaluate(
+        """([key, x, y]) => {
+          const { views } = document.querySelector("[data-testid=player]").parentElement.player.grid;
+          const { chart, canvas } = views.find((view) => view.panel.key === key);
+          const { left, top } = canvas.getBoundingClientRect();
+          return [left + chart.x(x), top + chart.y(y)];
+        }""",
+        [key, x, y],
+    )
+
+
+def download(page, button):
+    """The file that a button gives: a locator, or a name."""
+    with page.expect_download() as pending:
+        (page.get_by_role("button", name=button) if isinstance(button, str) else button).click()
+    return pending.value.path().read_bytes()
+
+
+def take_away(page, name):
+    page.get_by_role("button", name="Take away").click()
+    content = download(page, name)
+    page.keyboard.press("Escape")
+    return content
 
 
 def panel(page, key):

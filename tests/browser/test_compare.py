@@ -3,10 +3,10 @@ import re
 from playwright.sync_api import expect
 
 from deepboost import DeepBoostClassifier, DeepBoostGammaClassifier
-from deepboost.explorer.compare.studies import VALUES
-from deepboost.explorer.settings import Settings
-from deepboost.explorer.sources import shipped_table, split
 from deepboost.study import nested_sweep, run_protocol, sweep
+from deepboost.views.compare.studies import VALUES
+from deepboost.views.settings.table import Settings
+from deepboost.views.sources.tables import shipped_table, split
 from tests.browser.driving import panel, player, repainting, settle, type_value
 
 expect.set_options(timeout=30_000)
@@ -39,8 +39,7 @@ def test_the_map_shows_the_librarys_sweep_and_a_click_opens_the_run(visit):
     expect_link(page, algorithm="deepboost", **study.simplest())
     expect(cells(page)).to_have_text([f"{error:.1%}" for error in table["cv_error"]])
 
-    page.get_by_role("combobox", name="Measure").click()
-    page.get_by_role("option", name="Active trees").click()
+    button(page, "Active trees").click()
     expect(cells(page)).to_have_text([f"{trees:.1f}" for trees in table["trees"]])
     box = page.wait_for_function(  # Plotly may be redrawing
         "() => document.querySelector('.heatmap-label text')?.getBoundingClientRect().toJSON()"
@@ -48,7 +47,7 @@ def test_the_map_shows_the_librarys_sweep_and_a_click_opens_the_run(visit):
     page.mouse.move(box["x"], box["y"])
     expect(page.locator(".hovertext")).to_contain_text("λ = 0, β = 0")
     page.mouse.click(box["x"], box["y"])
-    settle(page)
+    expect(panel(page, "case")).to_be_visible()
     expect(page).not_to_have_url(re.compile("/compare"))
     expect_link(page, lam=0, beta=0, round=10)
 
@@ -71,7 +70,7 @@ def test_a_long_sweep_waits_fills_in_stops_and_gives_way(visit):
     button(page, "Stop").click()
     button(page, "Resume from").click()
     expect(button(page, "Stop")).to_be_visible()
-    page.get_by_text("The paper's protocol").click()
+    button(page, "The paper's protocol").click()
     expect(button(page, "Run the protocol")).to_be_visible()
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     expect(page.get_by_test_id("stPlotlyChart")).to_have_count(0)
@@ -92,7 +91,7 @@ def test_side_by_side_shows_each_algorithm_and_pins_what_the_sliders_say(visit):
     with repainting(page):
         type_value(page, "lam", 0.7)
     with repainting(page):
-        button(page, "Pin this run").first.click()
+        page.locator(".db-bar").get_by_text("Pin this run").click()
     with repainting(page):
         type_value(page, "lam", 0.05)
     expect_link(page, lam=0.05)
@@ -114,13 +113,13 @@ def test_the_protocol_stands_beside_the_paper(visit):
 
 
 def test_too_few_rows_and_hidden_settings(visit):
-    expect(visit("compare?data=penguins&test_share=0.9&side_a=1&folds=10").locator(".st-key-problem")).to_contain_text(
-        "'Chinstrap' has only 7"
-    )
+    expect(
+        visit("compare?data=penguins&test_share=0.9&side_a=1&folds=10").locator(".st-key-problem_study")
+    ).to_contain_text("'Chinstrap' has only 7")
     page = visit("compare?max_iter=10&folds=2&hide=lam,loss")
     expect(page.locator(".st-key-best")).to_be_visible()
     expect(button(page, re.compile("Take the|Open on Rounds"))).to_have_count(0)
-    expect(page.get_by_role("combobox", name="Loss")).to_have_count(0)
+    expect(page.locator("[data-setting=loss]")).to_have_count(0)
 
 
 def test_the_charts_follow_a_change_of_theme(visit):

@@ -2,15 +2,26 @@
 
 import io
 from urllib.parse import parse_qsl, urlsplit
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.driving import open_page, panel, player, repainting, settle, slot, type_value
-from tests.explorer.scenes import run_with
+from tests.browser.driving import (
+    download,
+    open_page,
+    panel,
+    player,
+    point_at,
+    repainting,
+    settle,
+    slot,
+    take_away,
+    type_value,
+)
+from tests.views.scenes import run_with
 
 
 def opened(visit, path="", **options):
@@ -96,17 +107,19 @@ def test_gamma_brings_its_algorithm_and_lambda_brings_deepboost_back(visit):
         type_value(page, "lam", 0)
     assert drawn_round(page) == 9
     type_value(page, "lam", "lots")
-    expect(player(page).get_by_role("alert")).to_contain_text("lam must be a number from 0 to 10")
+    expect(page.locator("[data-setting=lam]").get_by_role("alert")).to_contain_text("λ must be a number from 0 to 10")
 
 
 def test_a_bar_shows_its_tree_alone_and_its_step(visit):
     page = opened(visit, "?round=13")
     surface, bars = panel(page, "surface").locator("canvas"), panel(page, "direction").locator("canvas")
+    x, y = point_at(page, "direction", 0.02, 0)
+    first = {"x": x - bars.bounding_box()["x"], "y": y - bars.bounding_box()["y"]}
     whole = surface.screenshot()
-    bars.hover(position={"x": 63, "y": 120})
+    bars.hover(position=first)
     expect(player(page)).to_have_attribute("data-focus", "0")
     assert surface.screenshot() != whole
-    bars.click(position={"x": 63, "y": 120})
+    bars.click(position=first)
     expect(panel(page, "step")).to_contain_text("Step of tree 0")
     assert slot(page, "case", "right") == pytest.approx(run_with().trace.options(13).descent_gradient[0], rel=6e-3)
     bars.press("ArrowDown")
@@ -119,7 +132,7 @@ def test_the_surface_has_the_models_colours(visit):
     places = np.array([(x, y) for x in np.linspace(-2, 2, 24) for y in np.linspace(-1.3, 1.3, 16)])
     colours = page.evaluate(
         """places => {
-          const { chart, canvas } = document.querySelector("[data-testid=player]").parentElement.player.views[0];
+          const { chart, canvas } = document.querySelector("[data-testid=player]").parentElement.player.grid.views[0];
           return places.map(([x, y]) => [...canvas.getContext("2d").getImageData(chart.x(x), chart.y(y), 1, 1).data]);
         }""",
         places.tolist(),
@@ -130,7 +143,7 @@ def test_the_surface_has_the_models_colours(visit):
 
 def test_a_link_reopens_the_run_and_settings_follow_to_other_pages(visit):
     page = opened(visit, "?data=circles&lam=0.05&loss=logistic&round=7&max_depth=99")
-    expect(page.get_by_test_id("stAlert")).to_contain_text("max_depth must be a whole number from 1 to 6")
+    expect(page.get_by_role("alert")).to_contain_text("max_depth must be a whole number from 1 to 6")
     page.get_by_role("button", name="Next round").click()
     again = opened(visit, "?" + urlsplit(link(page, "round", 8)).query)
     assert drawn_round(again) == 8
@@ -143,11 +156,8 @@ def test_a_link_reopens_the_run_and_settings_follow_to_other_pages(visit):
 
 def test_a_presenters_link_hides_controls(visit):
     page = opened(visit, "?hide=beta,gamma,data,pages")
-    assert page.locator("[data-setting]").evaluate_all("rows => rows.map(row => row.dataset.setting)") == [
-        "lam",
-        "algorithm",
-        "loss",
-    ]
+    offered = page.locator("[data-setting]").evaluate_all("rows => rows.map(row => row.dataset.setting)")
+    assert offered == ["lam", "loss", "algorithm", "families", "max_depth", "max_iter", "step"]
     expect(page.get_by_text("Flipped labels")).to_have_count(0)
     expect(page.locator(".db-fixed")).to_have_text("Data: Moons · β: 0.001")
     expect(page.get_by_role("link", name="Margins")).to_have_count(0)
@@ -160,16 +170,11 @@ def test_downloads_and_no_network(visit, browser, address, tmp_path):
     with repainting(page):
         type_value(page, "lam", 0.1)
 
-    def download(button):
-        with page.expect_download() as started:
-            button.click()
-        return started.value.path().read_bytes()
-
-    assert Image.open(io.BytesIO(download(panel(page, "surface").get_by_label("Save as image")))).width > 300
-    page.get_by_role("button", name="Take away").click()
-    trace = pd.read_csv(io.BytesIO(download(page.get_by_role("button", name="The trace, as CSV"))))
+    figure = ElementTree.fromstring(download(page, panel(page, "surface").get_by_label("Save as SVG")))
+    assert "λ: 0.1" in " ".join(figure.itertext())
+    trace = pd.read_csv(io.BytesIO(take_away(page, "The trace, as CSV")))
     np.testing.assert_allclose(trace.step, run_with(lam=0.1).trace.steps["step"])
-    (tmp_path / "run.html").write_bytes(download(page.get_by_role("button", name="one HTML file")))
+    (tmp_path / "run.html").write_bytes(take_away(page, "one HTML file"))
     assert not [url for url in asked if not url.startswith((address, "data:", "blob:"))]
 
     offline = open_page(browser, (tmp_path / "run.html").as_uri(), offline=True)

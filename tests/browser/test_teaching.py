@@ -5,31 +5,19 @@ import math
 import pytest
 from playwright.sync_api import expect
 
-from deepboost.explorer.lessons import LESSONS
-from tests.browser.driving import panel, player, repainting, settle, slot, type_value
-from tests.explorer.scenes import run_with
-
-
-def point_at(page, key, x, y):
-    """Where the data coordinates (x, y) of a panel are in the window."""
-    return page.evaluate(
-        """([key, x, y]) => {
-          const { views } = document.querySelector("[data-testid=player]").parentElement.player;
-          const { chart, canvas } = views.find((view) => view.panel.key === key);
-          const { left, top } = canvas.getBoundingClientRect();
-          return [left + chart.x(x), top + chart.y(y)];
-        }""",
-        [key, x, y],
-    )
+from deepboost.course.lessons import LESSONS
+from deepboost.views.step_lab.page import PRESETS
+from tests.browser.driving import panel, player, point_at, repainting, settle, slot, type_value
+from tests.views.scenes import run_with
 
 
 def test_the_step_lab(visit):
     page = visit("step_lab?toll=0&error=0.1")
     settle(page)
     assert slot(page, "step", "step") == pytest.approx(0.5 * math.log(9), rel=6e-3)
-    for equation in ("Eq. 14", "Eq. 16", "Eq. 17"):
+    for equation, name in zip(("Eq. 14", "Eq. 16", "Eq. 17"), PRESETS, strict=True):
         with repainting(page):
-            page.get_by_role("button", name=equation).click()
+            page.get_by_role("button", name=name).click()
         expect(panel(page, "step")).to_contain_text(equation)
     with repainting(page):
         page.mouse.click(*point_at(page, "map", -1, 0.8))
@@ -71,14 +59,14 @@ def test_a_lecture_goes_through_every_lesson(visit):
     page.get_by_role("button", name=LESSONS[0].title).click()
     steps = [step for lesson in LESSONS for step in lesson.steps]
     for step in steps:
-        expect(page.get_by_test_id("stSidebar")).to_contain_text(step.text, timeout=30_000)
+        expect(page.locator(".db-card")).to_contain_text(step.text, timeout=30_000)
         settle(page)
-        expect(page.locator(".db-spotlight")).to_have_attribute("data-panel", step.panels.split()[0])
-        expect(page.locator(".db-spotlight")).to_be_in_viewport(ratio=1)
+        expect(page.locator("[data-panel]").first).to_have_attribute("data-panel", step.panels.split()[0])
+        expect(page.locator("[data-panel]").first).to_be_in_viewport(ratio=1)
         if "round" in step.changes:
             expect(player(page)).to_have_attribute("data-round", str(step.changes["round"]))
         if step is not steps[-1]:
-            page.locator(".st-key-onward button").click()
+            page.locator("[data-key=PageDown]").click()
 
 
 def test_a_short_link_opens_a_lessons_step(visit):

@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 
 from deepboost import TwoLearnerBoostClassifier
 from deepboost.data.generators import generate
-from deepboost.explorer.settings import Settings
-from deepboost.explorer.sources import shipped_table, split
-from tests.browser.driving import panel, player, repainting, settle, slot
+from deepboost.views.settings.table import Settings
+from deepboost.views.sources.tables import shipped_table, split
+from tests.browser.driving import control, panel, player, repainting, settle, slot
 
 
 def test_the_plane_follows_the_switches_and_the_round(visit):
@@ -44,10 +44,9 @@ def test_the_plane_follows_the_switches_and_the_round(visit):
 def test_columns_go_to_the_views_and_the_errors_are_the_library_s(visit):
     page = visit("two_learners?data=penguins&pair_rounds=4&round=4&view_h=2,3", color_scheme="dark")
     settle(page)
-    with repainting(page):
-        page.get_by_role("combobox", name="Columns for the tree").fill("body_mass")
-        page.get_by_role("option", name="body_mass_g").click()
-    page.keyboard.press("Escape")
+    with repainting(page), control(page, "view_g") as columns:
+        for name in ("island", "bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex", "year"):
+            columns.get_by_label(name).uncheck()
     settings = Settings(data="penguins")
     data = split(shipped_table(settings), settings, binary=False)
     names = list(data.encoder.get_feature_names_out())
@@ -72,4 +71,4 @@ def test_the_page_fits_a_window_and_hides_what_it_is_told_to(visit):
     boxes = [panel(page, key).bounding_box() for key in ("plane", "codewords", "regions", "steps", "risk", "error")]
     assert all(box["y"] + box["height"] <= 900 and box["x"] + box["width"] <= 1440 for box in boxes)
     expect(panel(page, "codewords")).to_contain_text("Projected from 4 dimensions")
-    expect(page.get_by_test_id("stWidgetLabel")).to_have_count(0)
+    expect(page.locator("[data-setting=data], [data-setting=pair_rounds], [data-setting=view_g]")).to_have_count(0)

@@ -3,16 +3,16 @@
 import streamlit as st
 
 from deepboost.data.generators import GENERATORS
-from deepboost.explorer.compare import charts
-from deepboost.explorer.compare.studies import protocol_job
-from deepboost.explorer.compare.verdict import BASELINES, readable, verdict
+from deepboost.data.writing import csv_bytes
 from deepboost.explorer.compare.watching import permit, watch
-from deepboost.explorer.settings import Settings
-from deepboost.explorer.sources import table_of
 from deepboost.explorer.viewer import viewer
-from deepboost.explorer.widgets import widget
+from deepboost.explorer.widgets import colours, show_chart
 from deepboost.study import ProtocolStudy, paper_results
 from deepboost.study.paper import N_RUNS
+from deepboost.views.compare import charts
+from deepboost.views.compare.studies import protocol_job
+from deepboost.views.compare.verdict import BASELINES, readable, verdict
+from deepboost.views.settings.table import Settings
 
 _PROTOCOL = (
     "The experiment of Cortes, Mohri and Syed, *Deep Boosting* (2014), on all your labelled rows, whatever share is "
@@ -23,16 +23,13 @@ _PROTOCOL = (
 
 def protocol_view() -> None:
     me = viewer()
-    choice, about = st.columns([1, 4], vertical_alignment="bottom")
-    with choice:
-        widget("paper_table")
-    about.markdown(_PROTOCOL)
-    job = protocol_job(table_of(me), me.settings)
+    st.markdown(_PROTOCOL)
+    job = protocol_job(me.subject)
     actions, canvas, drawn = st.empty(), st.empty(), 0
 
     def draw() -> None:
         nonlocal drawn
-        if len(job.state.outcomes) > drawn:
+        if len(job.state.outcomes) > drawn and (finished or not job.finished):  # the whole table is drawn once
             drawn = len(job.state.outcomes)
             with canvas.container():
                 _results(job.state, me.settings)
@@ -55,12 +52,16 @@ def _results(study: ProtocolStudy, settings: Settings) -> None:
             verdict(table, baseline) if study.progress == 1 else f"{done} of {N_RUNS} runs so far: no verdict yet."
         )
     st.table(readable(table))
+    if study.progress == 1:
+        st.download_button(
+            "The table, as CSV", csv_bytes(table.reset_index()), "protocol.csv", "text/csv", on_click="ignore"
+        )
     left, right = st.columns(2, gap="medium")
     with left:
-        charts.show(charts.protocol_errors(table), "Each algorithm's test error")
+        show_chart(charts.protocol_errors(colours(), table), "Each algorithm's test error")
     with right:
-        lead = charts.paired_differences(study.runs, baseline, N_RUNS)
-        charts.show(lead, f"{baseline}'s test error less DeepBoost's, run by run")
+        lead = charts.paired_differences(colours(), study.runs, baseline, N_RUNS)
+        show_chart(lead, f"{baseline}'s test error less DeepBoost's, run by run")
     st.caption(_notes(study.table_number, settings, in_paper))
 
 

@@ -5,39 +5,29 @@ from typing import Any
 
 import streamlit as st
 
+from deepboost.analysis.dataset import Dataset
+from deepboost.analysis.problem import Problem
 from deepboost.data.generators import GENERATORS
-from deepboost.explorer.compare import charts
-from deepboost.explorer.compare.jobs import UNASKED_SECONDS
-from deepboost.explorer.compare.studies import (
-    OWN_SETTINGS,
-    SWEPT,
-    VALUES,
-    grid_of,
-    nested_job,
-    sweep_job,
-    swept_model,
-)
 from deepboost.explorer.compare.watching import permit, watch
-from deepboost.explorer.settings import SPECS, Settings
-from deepboost.explorer.sources import Dataset, dataset_of
-from deepboost.explorer.viewer import Problem, viewer
-from deepboost.explorer.widgets import show_problem, widget
+from deepboost.explorer.viewer import viewer
+from deepboost.explorer.widgets import colours, show_chart, show_problem
 from deepboost.study import NestedStudy, Sweep
 from deepboost.study.folds import Setting
+from deepboost.views.compare import charts
+from deepboost.views.compare.jobs import UNASKED_SECONDS
+from deepboost.views.compare.page import may_open, may_take
+from deepboost.views.compare.studies import grid_of, nested_job, sweep_job, swept_model
+from deepboost.views.settings.table import Settings
 
-# In a narrow window the choices go under the picture.
-_STYLE = "<style>div:has(> .st-key-sweep_picture) { flex: 1 1 32rem; }</style>"
 _RULES = {"best": "★ Best", "smallest": "◆ Smallest within one standard error"}
 
 
 def sweep_view() -> None:
     me = viewer()
-    _controls(me.settings)
-    data = dataset_of(me)
-    job = sweep_job(data, me.settings)
+    data = me.subject.data
+    job = sweep_job(me.subject)
     gate, row = st.empty(), st.container(horizontal=True)
     picture, aside = row.container(key="sweep_picture"), row.container(width=310).empty()
-    st.html(_STYLE)
     canvas = picture.empty()
     picture.caption(_explanation(data, me.settings))
     if job.finished:
@@ -46,7 +36,7 @@ def sweep_view() -> None:
             _draw(job.state, chosen)
         with aside.container():
             _choices(job.state, chosen)
-            _nested_estimate(data)
+            _nested_estimate()
         return
 
     def draw() -> None:
@@ -62,18 +52,6 @@ def sweep_view() -> None:
         watch(job, aside, draw)
 
 
-def _is_hidden(name: str, settings: Settings) -> bool:
-    return ("model" if name == "max_depth" else name) in settings.hide
-
-
-def _may_take(settings: Settings) -> bool:
-    return not any(_is_hidden(name, settings) for name in SWEPT[settings.compare_view])
-
-
-def _may_open(settings: Settings) -> bool:
-    return _may_take(settings) and "pages" not in settings.hide
-
-
 def _is_of_the_run(settings: Settings) -> bool:
     return swept_model(settings).algorithm == settings.algorithm
 
@@ -85,53 +63,19 @@ def _current(settings: Settings) -> Setting:
     return {name: getattr(settings, name) for name in grid}
 
 
-def _controls(settings: Settings) -> None:
-    is_depth = settings.compare_view == "depth"
-    row = st.container(horizontal=True, vertical_alignment="bottom")
-    for name in ("metric", "folds", "loss", *["algorithm"] * is_depth):
-        if name not in settings.hide:
-            with row.container(width=145 if name == "metric" else 125):
-                widget(name)
-    for name in OWN_SETTINGS[settings.algorithm] if is_depth else _current(settings):
-        if not _is_hidden(name, settings):
-            with row:
-                _pick(name, getattr(settings, name))
-    if _may_open(settings) and row.button("Open on Rounds", icon=":material/open_in_new:"):
-        _open(_current(settings))
-
-
-def _pick(name: str, value: float) -> None:
-    key = f"pick_{name}"
-    st.session_state[key] = value
-    st.selectbox(
-        charts.SYMBOLS[name],
-        sorted({*VALUES[name], value}),
-        format_func="{:g}".format,
-        key=key,
-        help=SPECS[name].help,
-        on_change=lambda: viewer().change(**{name: st.session_state[key]}),
-        width=100,
-    )
-
-
-def _open(setting: Setting) -> None:
-    me = viewer()
-    me.change(**setting, round=me.settings.max_iter)
-    st.switch_page(me.own["front_page"])
-
-
 def _draw(study: Sweep, chosen: Mapping[str, Setting]) -> None:
     settings = viewer().settings
     grid, measure = grid_of(settings), charts.MEASURES[settings.metric]
-    key = "sweep" if chosen and _may_open(settings) else ""
-    parts = study, grid, measure, chosen, _current(settings) if _is_of_the_run(settings) else {}
+    key = "sweep" if chosen and may_open(settings) else ""
+    parts = colours(), study, grid, measure, chosen, _current(settings) if _is_of_the_run(settings) else {}
     if len(grid) == 2:
-        clicked = charts.show(charts.heat_map(*parts), f"Map of {measure.title} over λ and β", key, 500)
+        clicked = show_chart(charts.heat_map(*parts), f"Map of {measure.title} over λ and β", key, 500)
     else:
-        clicked = charts.show(charts.curve(*parts), f"Curve of {measure.title}", key, 340)
-        charts.show(charts.usage_bars(study, grid, settings.families), "Family usage", height=245)
-    if clicked is not None:
-        _open(study.settings[clicked])
+        clicked = show_chart(charts.curve(*parts), f"Curve of {measure.title}", key, 340)
+        show_chart(charts.usage_bars(colours(), study, grid, settings.families), "Family usage", height=245)
+    if clicked is not None and not viewer().orders:
+        viewer().change("", **study.settings[int(clicked)], round=settings.max_iter)
+        st.rerun()
 
 
 def _explanation(data: Dataset, settings: Settings) -> str:
@@ -152,7 +96,7 @@ def _explanation(data: Dataset, settings: Settings) -> str:
         about += "At too high a price no tree is bought, and the model always answers the first class."
     else:
         about += "The bars share out the ensemble's whole weight among the families of trees."
-    return about + " Click a finished sweep to open that run on the Rounds page." * _may_open(settings)
+    return about + " Click a finished sweep to open that run on the Rounds page." * may_open(settings)
 
 
 def _choices(study: Sweep, chosen: Mapping[str, Setting]) -> None:
@@ -165,22 +109,22 @@ def _choices(study: Sweep, chosen: Mapping[str, Setting]) -> None:
                 f"Cross-validated error {row.cv_error:.1%} ± {row.standard_error:.1%}  \n"
                 f"{row.trees:.0f} trees, {row.nodes:,.0f} nodes on average"
             )
-            if _may_take(me.settings):
+            if may_take(me.settings):
                 taken = me.settings.changed(**setting) == me.settings
                 label = "This is your setting" if taken else f"Take the {rule}"
                 st.button(label, key=f"take_{rule}", on_click=me.change, kwargs=setting, disabled=taken)
 
 
-def _nested_estimate(data: Dataset) -> None:
+def _nested_estimate() -> None:
     st.markdown("These errors did the choosing, so they flatter it: **they are not test errors.**")
     try:
-        job = nested_job(data, viewer().settings)
+        job = nested_job(viewer().subject)
         if job.finished:
             _nested_result(job.state)
         elif permit(job, "Test these choices", primary=False):
             watch(job, st.empty())
     except Problem as problem:
-        show_problem(problem)
+        show_problem(problem, "nested")
 
 
 def _nested_result(study: NestedStudy) -> None:

@@ -6,25 +6,28 @@ from collections.abc import Callable
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from deepboost.explorer.compare.jobs import Job, duration
 from deepboost.explorer.viewer import viewer
 from deepboost.study.running import Study
+from deepboost.views.compare.jobs import Job, duration
 
 _REDRAW_SECONDS = 0.5
 
 
+def _set_permitted(job: Job[Study] | None) -> None:
+    viewer().permitted = job
+
+
 def permit(job: Job[Study], label: str, primary: bool = True) -> bool:
     """A button that starts or stops the job. Returns whether it may run. No link can press it."""
-    own = viewer().own
-    if own.get("permitted") is job:
-        st.button("Stop", icon=":material/stop:", on_click=own.pop, args=("permitted", None))
+    if viewer().permitted is job:
+        st.button("Stop", icon=":material/stop:", on_click=_set_permitted, args=(None,))
         return True
     st.button(
         f"Resume from {job.state.progress:.0%}" if job.state.progress else label,
         icon=":material/play_arrow:",
         type="primary" if primary else "secondary",
-        on_click=own.__setitem__,
-        args=("permitted", job),
+        on_click=_set_permitted,
+        args=(job,),
     )
     st.caption(f"{job.fits:,} fits: {duration(job.seconds)} of one core. Leaving this view pauses them.")
     return False
@@ -39,5 +42,5 @@ def watch(job: Job[Study], bar: DeltaGenerator, draw: Callable[[], object] = lam
             draw()
             drawn = time.monotonic()
         job.advance()
-    viewer().own.pop("permitted", None)
+    _set_permitted(None)
     st.rerun()

@@ -1,0 +1,69 @@
+"""A fitted model on its rows, whatever the algorithm.
+
+Frame t of a run shows the model after t steps, and the decision that round t made. Frame 0 looks ahead to round 1.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+
+from deepboost.analysis.dataset import Dataset
+from deepboost.arrays import Floats, Ints
+
+Model = TypeVar("Model", bound=BaseEstimator)
+
+
+class Recipe(NamedTuple):
+    """An unfitted estimator, in a form that can be a key in the cache."""
+
+    kind: Any
+    parameters: tuple[tuple[str, Any], ...]
+
+    @classmethod
+    def of(cls, estimator: BaseEstimator) -> "Recipe":
+        return cls(type(estimator), tuple(estimator.get_params(deep=False).items()))
+
+    def build(self) -> Any:
+        return self.kind(**dict(self.parameters))
+
+
+@dataclass(frozen=True, eq=False)
+class Run(ABC, Generic[Model]):
+    data: Dataset
+    model: Model
+
+    @property
+    def n_rounds(self) -> int:
+        return int(self.model.n_iter_)
+
+    @cached_property
+    def frames(self) -> Floats:
+        return np.arange(self.n_rounds + 1.0)
+
+    @cached_property
+    def states(self) -> Ints:
+        """For each frame, how many steps came before its decision: its round's position in the trace."""
+        return np.maximum(np.arange(self.n_rounds + 1) - 1, 0)
+
+    @property
+    @abstractmethod
+    def train_errors(self) -> Floats:
+        """In each frame."""
+
+    @property
+    @abstractmethod
+    def test_errors(self) -> Floats:
+        """In each frame; NaN without test rows."""
+
+    @property
+    def judged_errors(self) -> Floats:
+        return self.test_errors if self.data.has_test else self.train_errors
+
+    def to_frame(self) -> pd.DataFrame:
+        frame: pd.DataFrame = self.model.trace_.to_frame()
+        return frame

@@ -1,0 +1,158 @@
+"""A run of DeepBoost or one of its kin, whose model is a vote of trees."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from deepboost.analysis.cache import cached
+from deepboost.analysis.dataset import Dataset
+from deepboost.analysis.progress import report_progress
+from deepboost.analysis.run import Recipe, Run
+from deepboost.arrays import Bits, Floats, Ints
+from deepboost.engine.forest import Forest, pack_bits
+from deepboost.estimators import BaseDeepBoost, BinnedRows, DeepBoostClassifier
+from deepboost.theory.losses import starting_objective
+from deepboost.theory.margins import normalise, share_at_most
+from deepboost.trace import Trace, running_sums
+
+LEVELS = np.linspace(-1, 1, 201).round(2)
+_CELLS_WORTH_THREADS = 1_000_000
+
+
+class TreeRun(Run[BaseDeepBoost]):
+    @property
+    def trace(self) -> Trace:
+        return self.model.trace_
+
+    @property
+    def gamma(self) -> float | None:
+        """The edge demanded, if the algorithm is DeepBoost-γ."""
+        return getattr(self.model, "gamma", None)
+
+    @property
+    def searches_line(self) -> bool:
+        """Whether the steps differ from the closed form's."""
+        return self.model.step == "line_search" and self.trace.loss == "logistic"
+
+    @property
+    def nbytes(self) -> int:
+        """With what the properties below keep. The data counts in part: many runs share it, but each keeps it alive."""
+        frames, trees = self.n_rounds + 1, len(self.trace.coordinates)
+        return frames * (8 * trees + 4000) + trees * len(self.data.y) // 4 + self.data.nbytes // 2
+
+    @cached_property
+    def alphas(self) -> Floats:
+        return self.trace.alpha_path()
+
+    @cached_property
+    def norms(self) -> Floats:
+        return np.asarray(np.abs(self.alphas).sum(axis=1))
+
+    @cached_property
+    def mistakes(self) -> Bits:
+        return self.trace.mistakes()
+
+    @cached_property
+    def hypotheses(self) -> Forest:
+        """The coordinates, then every round's candidates at every depth: see `candidate`."""
+        born, depths = np.divmod(np.arange(self.trace.history.candidates.size), self.trace.max_depth + 1)
+        known = self.trace.coordinates
+        return self.trace.trees(np.r_[known["born"], born], np.r_[known["depth"], depths])
+
+    def candidate(self, state: Ints, depth: Ints) -> Ints:
+        """Where a candidate is in `hypotheses`."""
+        return len(self.trace.coordinates) + state * (self.trace.max_depth + 1) + depth
+
+    @cached_property
+    def _test_mistakes(self) -> Bits:
+        return self.trace.forest.votes(self.data.X_test) ^ pack_bits(self.data.y_test == 1)
+
+    def margins(self, test: bool = False) -> Iterator[Floats]:
+        """Normalised margins in every frame, a few frames at a time."""
+        steps, first = self.trace.steps, 0
+        mistakes, labels = (self._test_mistakes, self.data.y_test) if test else (self.mistakes, self.data.y)
+        for sums in running_sums(mistakes, steps["coordinate"], -steps["step"], len(labels)):
+            yield normalise(sums, self.norms[first : first + len(sums), None])
+            first += len(sums)
+
+    def shares_at_most(self, levels: Floats, test: bool = False) -> Floats:
+        """(frames, levels): the share of rows whose margin is at most each level."""
+        if test and not self.data.has_test:
+            return np.full((self.n_rounds + 1, len(levels)), np.nan)
+        return np.vstack([share_at_most(margins, levels) for margins in self.margins(test)])
+
+    @cached_property
+    def distributions(self) -> tuple[Floats, Floats]:
+        """`shares_at_most` each of LEVELS, for the training and the test rows."""
+        return self.shares_at_most(LEVELS), self.shares_at_most(LEVELS, test=True)
+
+    def margin_errors(self, rho: float, test: bool = False) -> Floats:
+        """R̂_ρ in every frame."""
+        on_grid = np.flatnonzero(rho == LEVELS)
+        if len(on_grid):
+            return self.distributions[test][:, on_grid[0]]
+        return self.shares_at_most(np.array([rho]), test)[:, 0]
+
+    @cached_property
+    def least_margins(self) -> Floats:
+        return np.concatenate([margins.min(axis=1) for margins in self.margins()])
+
+    @cached_property
+    def train_errors(self) -> Floats:
+        return np.append(self.data.y.mean(), self.trace.steps["train_error"])
+
+    @cached_property
+    def test_errors(self) -> Floats:
+        """NaN without test rows. As in `predict`, f = 0 means the first class."""
+        if not self.data.has_test:
+            return np.full(self.n_rounds + 1, np.nan)
+        positive = self.data.y_test == 1
+        return np.concatenate([((m < 0) | ((m == 0) & positive)).mean(axis=1) for m in self.margins(test=True)])
+
+    @cached_property
+    def objectives(self) -> Floats:
+        """F in each frame."""
+        return np.append(starting_objective(self.trace.loss), self.trace.steps["objective"])
+
+    @cached_property
+    def moved(self) -> Ints:
+        """The coordinate that each frame's round moved, or −1."""
+        return np.append(-1, self.trace.steps["coordinate"])
+
+    @cached_property
+    def family_shares(self) -> Floats:
+        """(frames, depths): shares of ‖α‖₁."""
+        return self.by_depth(self.trace.mixture(self.alphas).shares)
+
+    @cached_property
+    def n_trees(self) -> Ints:
+        return np.append(0, self.trace.steps["n_active"])
+
+    @cached_property
+    def n_nodes(self) -> Ints:
+        return np.asarray(np.where(self.alphas != 0, self.trace.coordinates["size"], 0).sum(axis=1))
+
+    def by_depth(self, values: Floats) -> Floats:
+        """Add up (frames, coordinates) into (frames, depths)."""
+        depths = self.trace.coordinates["depth"]
+        return np.column_stack([values[:, depths == k].sum(axis=1) for k in range(self.trace.max_depth + 1)])
+
+
+@cached
+def binned(data: Dataset, max_bins: int | None) -> BinnedRows:
+    return DeepBoostClassifier(max_bins=max_bins).bin_rows(data.X, data.y)
+
+
+def fit_trees(data: Dataset, estimator: BaseDeepBoost) -> TreeRun:
+    """The estimator itself is left unfitted."""
+    return _fit(data, Recipe.of(estimator))
+
+
+@cached
+def _fit(data: Dataset, recipe: Recipe) -> TreeRun:
+    model: BaseDeepBoost = recipe.build()
+    if data.X.size < _CELLS_WORTH_THREADS:
+        model.n_jobs = 1  # the other cores are for the browser and for other viewers
+    model.fit_binned(binned(data, model.max_bins), lambda done: report_progress(done / model.max_iter))
+    return TreeRun(data, model)

@@ -1,0 +1,41 @@
+"""The table named on the command line, and which viewers get it."""
+
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
+
+from deepboost.data.unpacking import load_bytes
+from deepboost.explorer.tables import TABLES
+from deepboost.views.data.choices import adopting
+from deepboost.views.settings.table import DEFAULTS
+from deepboost.views.sources.upload import Upload
+
+
+@dataclass(frozen=True)
+class _Offer:
+    upload: Upload
+    key: str  # that a viewer's address must hold; empty if every viewer is welcome
+
+
+_offer: _Offer | None = None
+
+
+def offer(file: Path, key: str) -> None:
+    """Raises `OSError`, `TableError` or `Problem` if the file cannot be learned from."""
+    global _offer
+    upload = Upload.read(file.name, load_bytes(file))
+    adopting(DEFAULTS, upload)
+    _offer = _Offer(upload, key)
+
+
+def welcome(viewer: str, query: str) -> str:
+    """Give the table to a viewer who has none. Returns their query, which opens it unless it names other data."""
+    if not _offer:
+        return query
+    given = dict(parse_qsl(query))
+    if _offer.key and not secrets.compare_digest(given.get("key", "").encode(), _offer.key.encode()):
+        return query
+    if not TABLES.get(viewer):
+        TABLES.hold(viewer, _offer.upload)
+    return urlencode({"data": "upload", "table": _offer.upload.fingerprint} | given)

@@ -1,1 +1,0 @@
-"""Panels for the player, made from a run."""

@@ -1,1 +1,0 @@
-"""The viewer's own data: an uploaded table, or a drawing."""

@@ -1,1 +1,0 @@
-"""The player: Python describes a scene, frame by frame, and the JavaScript here draws it."""

@@ -1,0 +1,67 @@
+"""The routes that the player's host asks. None goes through a Streamlit session, so none can expire."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request as HttpRequest
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+from streamlit import config
+
+from deepboost.analysis.progress import ON_PROGRESS
+from deepboost.explorer import warm_up
+from deepboost.explorer.server import is_loopback
+from deepboost.explorer.tables import TABLES
+
+Body = dict[str, Any]
+_MOST_BYTES = 1_000_000
+_progress: dict[str, float] = {}  # by viewer, while a request trains
+
+
+def _answer(route: str, body: Body) -> Response:
+    warm_up.wait()
+    # These import the engine, which until now was loading in the background.
+    from deepboost.explorer import visits
+    from deepboost.player.protocol import Request
+
+    viewer, file_name = body.pop("viewer"), body.pop("file_name", "")
+    request = Request.from_json(body)
+    ON_PROGRESS.set(lambda share: _progress.__setitem__(viewer, share))
+    try:
+        if route == "offer":
+            return JSONResponse(visits.offer(viewer, request))
+        content = visits.download(viewer, request, file_name) if route == "download" else visits.reply(viewer, request)
+        return Response(content, media_type="application/octet-stream")
+    finally:
+        _progress.pop(viewer, None)
+
+
+def _pulse(viewer: str) -> Response:
+    upload, share = TABLES.get(viewer), _progress.get(viewer)
+    training = "" if share is None else "Drawing…" if share >= 1 else f"Training… {share:.0%}"
+    return JSONResponse({"doing": warm_up.doing() or training, "table": upload.fingerprint if upload else ""})
+
+
+def _endpoint(route: str) -> Callable[[HttpRequest], Awaitable[Response]]:
+    async def endpoint(http: HttpRequest) -> Response:
+        hosts = config.get_option("server.allowedHosts")
+        # Another site's page cannot send JSON here without asking first, and is not given leave.
+        if http.headers.get("content-type") != "application/json" or (hosts and http.url.hostname not in hosts):
+            return Response(status_code=403)
+        if not 0 < int(http.headers.get("content-length", 0)) <= _MOST_BYTES:
+            return Response(status_code=413)
+        body = await http.json()
+        response = _pulse(body["viewer"]) if route == "pulse" else await run_in_threadpool(_answer, route, body)
+        if is_loopback(http.url.hostname or ""):
+            response.headers["content-encoding"] = "identity"  # compressing would take longer than sending
+        return response
+
+    return endpoint
+
+
+# Under any prefix, since the app may be served from a folder of a site.
+ROUTES = [
+    Route(f"/{{prefix:path}}api/{route}", _endpoint(route), methods=["POST"])
+    for route in ("reply", "offer", "download", "pulse")
+]

@@ -1,1 +1,0 @@
-"""Whole scenes for the player, a module a page."""

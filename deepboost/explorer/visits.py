@@ -1,0 +1,80 @@
+"""What the server makes of a viewer's request."""
+
+from dataclasses import replace
+from typing import Any
+
+from deepboost.analysis.problem import REFUSALS
+from deepboost.course.page import LessonsPage
+from deepboost.explorer.data.launched import welcome
+from deepboost.explorer.tables import TABLES
+from deepboost.player.protocol import Request
+from deepboost.views.compare.page import ComparePage
+from deepboost.views.data.page import DataPage, is_drawing
+from deepboost.views.hosting.answering import Visit, exported_page, reply_to, scene_of
+from deepboost.views.hosting.exports import Download
+from deepboost.views.hosting.page import Page
+from deepboost.views.margins.page import MarginsPage
+from deepboost.views.rounds.page import RoundsPage
+from deepboost.views.settings.table import DEFAULTS, HIDEABLE
+from deepboost.views.sources.subject import Subject
+from deepboost.views.step_lab.page import StepLabPage
+from deepboost.views.two_learners.page import TwoLearnersPage
+
+PAGES: dict[str, Page] = {
+    "": RoundsPage(),
+    "step_lab": StepLabPage(),
+    "margins": MarginsPage(),
+    "compare": ComparePage(),
+    "two_learners": TwoLearnersPage(),
+    "data": DataPage(),
+    "lessons": LessonsPage(),
+}
+_ABOUT_UPLOADS = "The link holds none of your table, and asks for the same file. The HTML file shows some of its rows."
+
+
+def has_script(path: str, subject: Subject) -> bool:
+    """Whether the page has a part that Streamlit draws, by its script in pages/."""
+    if path == "compare":
+        return subject.settings.compare_view != "side"
+    return path == "data" and not is_drawing(subject.settings)
+
+
+def reply(viewer: str, request: Request) -> bytes:
+    visit = _visit(viewer, request)
+    subject = visit.subject
+    host = {
+        "has_body": has_script(visit.path, subject) or subject.lacks_table,
+        "table": subject.upload.fingerprint if subject.upload else "",
+    }
+    return replace(reply_to(request, visit), host=host).pack()
+
+
+def offer(viewer: str, request: Request) -> dict[str, Any]:
+    """What the Take away dialog shows."""
+    visit = _visit(viewer, request)
+    settings = visit.page.shared(visit.subject)
+    return {
+        "query": replace(settings, hide=()).to_query(),
+        "hideable": HIDEABLE,
+        "hidden": settings.hide,
+        "notes": [_ABOUT_UPLOADS] if settings.data == "upload" else [],
+        "downloads": [{"label": d.label, "file_name": d.file_name, "preview": d.preview} for d in _downloads(visit)],
+    }
+
+
+def download(viewer: str, request: Request, file_name: str) -> bytes:
+    return {each.file_name: each for each in _downloads(_visit(viewer, request))}[file_name].content()
+
+
+def _visit(viewer: str, request: Request) -> Visit:
+    request = replace(request, page=request.page if request.page in PAGES else "", query=welcome(viewer, request.query))
+    return Visit.of(PAGES, request, Subject(DEFAULTS, TABLES.get(viewer)))
+
+
+def _downloads(visit: Visit) -> list[Download]:
+    played = Download("The player, as one HTML file", "deepboost.html", lambda: exported_page(visit))
+    downloads = [played] if scene_of(visit.page, visit.subject).panels else []
+    try:
+        return downloads + visit.page.downloads(visit.subject)
+    except REFUSALS:
+        return downloads  # there is no run to take; the page says why

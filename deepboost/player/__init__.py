@@ -1,0 +1,1 @@
+"""What can be drawn, and the JavaScript that draws it. It knows no page and no host."""

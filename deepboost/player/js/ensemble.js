@@ -1,0 +1,257 @@
+// The marks that show a vote of trees. Each has `chosen` and `alphas`: the tree that each round moved, and its new α.
+//
+// surface  the trees piled up. `forest` names an asset; `saturation` is the vote of the deepest colour. With `cells`,
+//          each pixel shows its nearest row. If it `follows`, a hovered tree is shown alone and `outlined` has its cuts.
+// sum      the trees in use as small pictures, each as large as its α. `ground` has the axes and any rows' places.
+// tally    the picked point's votes, end to end, and their `total`. `votes` has a row of bits for each tree.
+
+import { at, clamp, countOf } from "./channels.js";
+import { blend, haloStroke, haloText, paint, pixel, rgb } from "./pen.js";
+import { show } from "./words.js";
+
+export const isLeaf = (forest, node, cut) => forest.feature[node] < 0 || forest.depth[node] === cut;
+const voteOf = (votes, tree, row) => ((votes[tree * votes.width + (row >> 3)] >> (row & 7)) & 1 ? 1 : -1);
+
+// Each tree's α after so many rounds, in order of arrival.
+function weightsAfter({ chosen, alphas }, rounds) {
+  const weights = new Map();
+  for (let t = 0; t < Math.min(rounds, chosen.length); t++) weights.set(chosen[t], alphas[t]);
+  return weights;
+}
+
+function weightsAt(mark, { frame, from, share }) {
+  const weights = weightsAfter(mark, mark.upto ?? frame);
+  if (share < 1 && !mark.upto) {
+    const before = weightsAfter(mark, from);
+    for (const tree of new Set([...before.keys(), ...weights.keys()])) {
+      weights.set(tree, (before.get(tree) ?? 0) * (1 - share) + (weights.get(tree) ?? 0) * share);
+    }
+  }
+  return new Map([...weights].filter(([, weight]) => weight));
+}
+
+// Visit the rectangle of each leaf of a tree. `frame` has the picture's size, and `x` and `y` into its pixels.
+function visitBoxes(forest, tree, frame, visit) {
+  const [root, cut] = [forest.root[tree], forest.cut[tree]];
+  const descend = (node, left, right, top, bottom) => {
+    if (isLeaf(forest, node, cut)) return visit(forest.vote[node], left, right, top, bottom);
+    const child = root + forest.left[node];
+    if (forest.feature[node] === 0) {
+      const x = clamp(frame.x(forest.threshold[node]), left, right);
+      descend(child, left, x, top, bottom);
+      descend(child + 1, x, right, top, bottom);
+    } else {
+      const y = clamp(frame.y(forest.threshold[node]), top, bottom);
+      descend(child, left, right, y, bottom);
+      descend(child + 1, left, right, top, y);
+    }
+  };
+  descend(root, 0, frame.columns, 0, frame.rows);
+}
+
+// Each tree adds to its rectangles' corners only; two running sums then fill them all at once.
+function pileBoxes(forest, weights, frame) {
+  const { columns, rows } = frame;
+  const stride = columns + 1;
+  const pile = new Float64Array(stride * (rows + 1));
+  for (const [tree, weight] of weights) {
+    visitBoxes(forest, tree, frame, (vote, left, right, top, bottom) => {
+      pile[top * stride + left] += vote * weight;
+      pile[top * stride + right] -= vote * weight;
+      pile[bottom * stride + left] -= vote * weight;
+      pile[bottom * stride + right] += vote * weight;
+    });
+  }
+  for (let y = 0; y < rows; y++) {
+    for (let x = 0, i = y * stride, sum = 0; x < columns; x++, i++) {
+      sum += pile[i];
+      pile[i] = y ? sum + pile[i - stride] : sum;
+    }
+  }
+  return { field: pile, stride };
+}
+
+function pileCells({ votes, nearest }, weights) {
+  const pile = new Float64Array(votes.width * 8);
+  for (const [tree, weight] of weights) {
+    for (let row = 0; row < pile.length; row++) pile[row] += voteOf(votes, tree, row) * weight;
+  }
+  const field = new Float64Array(nearest.length);
+  for (let i = 0; i < field.length; i++) field[i] = nearest[i] < 0 ? 0 : pile[nearest[i]];
+  return { field, stride: nearest.width };
+}
+
+function drawSurface(c, mark, get) {
+  const { g, box, colors } = c;
+  const { cells } = mark;
+  const forest = c.assets[mark.forest];
+  const alone = mark.follows ? c.focus : null;
+  const weights = alone === null ? weightsAt(mark, c.moment(mark.stages?.alphas)) : new Map([[alone, 1]]);
+  const columns = cells ? cells.nearest.width : Math.round(box.width);
+  const rows = cells ? cells.nearest.length / columns : Math.round(box.height);
+  const frame = {
+    columns,
+    rows,
+    x: (value) => Math.round(c.x(value) - box.left),
+    y: (value) => Math.round(c.y(value) - box.top),
+  };
+  const { field, stride } = cells ? pileCells(cells, weights) : pileBoxes(forest, weights, frame);
+  const paper = rgb(colors.paper);
+  const shadesOf = (color) =>
+    Uint32Array.from({ length: 32 }, (_, k) => pixel(blend(paper, rgb(color), 0.1 + (0.32 * k) / 31)));
+  const [against, forIt] = [colors.class0, colors.class1].map(shadesOf);
+  const [blank, edge] = [pixel(paper), pixel(blend(paper, rgb(colors.text), 0.4))];
+  const perShade = 31 / (alone === null ? get("saturation") || 1 : 1);
+  paint(c, columns, rows, [box.left, box.top, box.width, box.height], !!cells, (pixels) => {
+    for (let y = 0, out = 0; y < rows; y++) {
+      for (let x = 0, i = y * stride; x < columns; x++, i++, out++) {
+        const f = field[i];
+        const size = Math.abs(f);
+        if (size < 1e-9) pixels[out] = blank;
+        else if (!cells && ((x && f * field[i - 1] < -1e-12) || (y && f * field[i - stride] < -1e-12)))
+          pixels[out] = edge;
+        else pixels[out] = (f > 0 ? forIt : against)[Math.min(31, (size * perShade) | 0)];
+      }
+    }
+  });
+  const outlined = alone ?? get("outlined");
+  if (cells || !(outlined >= 0)) return;
+  g.beginPath();
+  visitBoxes(forest, outlined, frame, (_, left, right, top, bottom) => {
+    for (const [isCut, x, y] of [
+      [left > 0, left, bottom],
+      [top > 0, right, top],
+    ]) {
+      if (!isCut) continue;
+      g.moveTo(box.left + left, box.top + top);
+      g.lineTo(box.left + x, box.top + y);
+    }
+  });
+  haloStroke(c, colors.accent, 2);
+}
+
+const THUMBNAIL_ROWS = 120;
+
+function drawThumbnail(c, mark, tree, left, top, side) {
+  const { g, colors } = c;
+  const { x, y, places, votes } = mark.ground;
+  const frame = {
+    columns: side,
+    rows: side,
+    x: (value) => (side * (value - x[0])) / (x[1] - x[0]),
+    y: (value) => (side * (y[1] - value)) / (y[1] - y[0]),
+  };
+  const fill = (vote, ...where) =>
+    Object.assign(g, { fillStyle: vote > 0 ? colors.class1 : colors.class0 }).fillRect(...where);
+  if (!places) {
+    visitBoxes(c.assets[mark.forest], tree, frame, (vote, x0, x1, y0, y1) =>
+      fill(vote, left + x0, top + y0, x1 - x0, y1 - y0),
+    );
+    return;
+  }
+  const dot = Math.max(2, side / 12);
+  for (let row = 0; row < Math.min(THUMBNAIL_ROWS, countOf(places[0])); row++) {
+    fill(
+      voteOf(votes, tree, row),
+      left + frame.x(places[0][row]) - dot / 2,
+      top + frame.y(places[1][row]) - dot / 2,
+      dot,
+      dot,
+    );
+  }
+}
+
+// The heaviest trees that fit, and the one that is moving.
+function termsThatFit(weights, moved, slots) {
+  const heft = ([tree, weight]) => (tree === moved ? Number.POSITIVE_INFINITY : Math.abs(weight));
+  const kept = new Set(
+    [...weights]
+      .sort((a, b) => heft(b) - heft(a))
+      .slice(0, slots)
+      .map(([tree]) => tree),
+  );
+  return [...weights].filter(([tree]) => kept.has(tree));
+}
+
+function drawSum(c, mark, get) {
+  const { g, box, colors, em, now } = c;
+  const [weights, moved, heaviest] = [weightsAt(mark, now), get("moved"), get("heaviest")];
+  const [final, before] = [now.frame, now.from].map((frame) => weightsAfter(mark, frame ?? now.frame));
+  const largest = box.height - 1.25 * em;
+  const leastSlot = 3.3 * em;
+  const rest = ` + ${weights.size} lighter`;
+  const slots =
+    Math.floor(box.width / (leastSlot + em)) >= weights.size
+      ? weights.size
+      : Math.floor((box.width - g.measureText(rest).width) / (leastSlot + em));
+  const terms = termsThatFit(weights, moved, Math.max(slots, 1));
+  const pitch = Math.min(
+    Math.max(largest, leastSlot) + 1.6 * em,
+    (box.width - (slots < weights.size ? g.measureText(rest).width : 0)) / terms.length,
+  );
+  let left = box.left;
+  g.textAlign = "center";
+  terms.forEach(([tree, weight], k) => {
+    // A tree that arrives or leaves opens or closes its own place.
+    const presence = !final.get(tree) ? 1 - now.share : !before.get(tree) ? now.share : 1;
+    const width = pitch * presence;
+    const middle = left + (width + em) / 2;
+    const side =
+      Math.min(largest, pitch - em) *
+      presence *
+      Math.max(0.3, Math.sqrt(Math.abs(weight) / Math.max(heaviest, Math.abs(weight))));
+    const [x, y] = [middle - side / 2, box.top + (largest - side) / 2];
+    g.globalAlpha = 0.75;
+    drawThumbnail(c, mark, tree, x, y, side);
+    const isLit = tree === (c.focus ?? moved);
+    Object.assign(g, {
+      globalAlpha: presence,
+      strokeStyle: isLit ? colors.accent : colors.band,
+      lineWidth: isLit ? 3 : 1,
+    });
+    g.strokeRect(x, y, side, side);
+    g.fillStyle = colors.muted;
+    if (k || weight < 0) g.fillText(weight < 0 ? "−" : "+", left + em / 2, box.top + largest / 2);
+    g.fillStyle = isLit ? colors.accent : colors.text;
+    g.fillText(show(Math.abs(final.get(tree) ?? 0)), middle, box.bottom - 0.5 * em, pitch);
+    c.targets.push({ mark, i: tree, x: middle, reach: width / 2 });
+    left += width;
+  });
+  Object.assign(g, { globalAlpha: 1, textAlign: "left", fillStyle: colors.muted });
+  if (terms.length < weights.size) g.fillText(` + ${weights.size - terms.length} lighter`, left, box.top + largest / 2);
+  if (!weights.size) g.fillText("No tree has a vote.", left + em, box.top + box.height / 2);
+}
+
+function drawTally(c, mark) {
+  const { g, box, colors, em, now } = c;
+  const total = at(mark.total, now);
+  const bars = [];
+  for (const [tree, weight] of weightsAt(mark, now)) {
+    const from = bars.at(-1)?.to ?? 0;
+    bars.push({ tree, from, to: from + weight * voteOf(mark.votes, tree, now.point) });
+  }
+  bars.push({ from: 0, to: total });
+  const ends = bars.map(({ to }) => to);
+  const [low, high] = [Math.min(0, ...ends), Math.max(0, ...ends)];
+  const y = (value) => box.bottom - 1.2 * em - ((box.height - 2.4 * em) * (value - low)) / (high - low || 1);
+  const slot = Math.min(4 * em, (box.width - 4 * em) / Math.max(bars.length - 1, 1));
+  Object.assign(g, { fillStyle: colors.muted }).fillRect(box.left, y(0), box.width, 1);
+  bars.forEach(({ tree, from, to }, k) => {
+    const isTotal = tree === undefined;
+    const [left, width] = isTotal
+      ? [box.right - 3.4 * em, 3 * em]
+      : [box.left + k * slot, slot > 4 ? 0.85 * slot : slot];
+    g.fillStyle = to > from ? colors.class1 : colors.class0;
+    g.fillRect(left, Math.min(y(from), y(to)), width, Math.max(Math.abs(y(to) - y(from)), 1));
+    if (isTotal || tree === c.focus)
+      Object.assign(g, { strokeStyle: colors.text, lineWidth: 2 }).strokeRect(left, y(from), width, y(to) - y(from));
+    if (!isTotal) c.targets.push({ mark, i: tree, x: left + width / 2, reach: slot / 2 });
+    if (!isTotal && slot < 2.6 * em) return;
+    const label = isTotal ? `sum ${show(to, "+")}` : `${to > from ? "+" : "−"}${Math.abs(to - from).toFixed(2)}`;
+    c.later.push(() =>
+      haloText(c, label, left + width / 2, y(to) + (to > from ? -0.65 : 0.65) * em, "center", colors.text, isTotal),
+    );
+  });
+}
+
+export const TREE_MARKS = { surface: drawSurface, sum: drawSum, tally: drawTally };

@@ -1,0 +1,50 @@
+// Numbers as text, and texts and formulas (see words.py) with their slots filled.
+
+import { at, item } from "./channels.js";
+
+export function element(tag, className, parent, properties = {}) {
+  return parent.appendChild(Object.assign(document.createElement(tag), className ? { className } : {}, properties));
+}
+
+export function setText(node, content) {
+  if (node.textContent !== content) node.textContent = content;
+}
+
+function digitsOf(value, format) {
+  const size = Math.abs(value);
+  if (format === "%") return `${(100 * value).toFixed(1)}%`;
+  if (format === "d" || (size >= 1000 && size < 1e9)) return Math.round(value).toLocaleString("en");
+  if (value === 0) return "0";
+  if (size < 1e-4 || size >= 1e9) return value.toExponential(2);
+  return size >= 100 ? value.toFixed(0) : value.toPrecision(3);
+}
+
+export function show(value, format = "") {
+  if (typeof value !== "number") return value ?? "";
+  if (Number.isNaN(value)) return "–";
+  if (!Number.isFinite(value)) return value > 0 ? "∞" : "−∞";
+  if (format[0] === "#") return `${digitsOf(value, "d")} ${format.slice(1)}${value === 1 ? "" : "s"}`;
+  return (format === "+" && value > 0 ? "+" : "") + digitsOf(value, format).replaceAll("-", "−");
+}
+
+function slotText(values, slot, now, i) {
+  const [name, format] = slot.split(":");
+  return show(item(at(values[name], now), i), format);
+}
+
+export function words(source, now, i = 0) {
+  if (source?.template === undefined) return item(at(source, now), i) ?? "";
+  return item(at(source.template, now), i).replace(/\{([\w:%#+]+)\}/g, (_, slot) =>
+    slotText(source.values, slot, now, i),
+  );
+}
+
+// Users' words only ever reach the page as text. The markup of a formula is the product's own.
+export function write(node, source, now) {
+  const markup = at(source?.math, now);
+  if (node.markup !== markup) node.innerHTML = markup ?? "";
+  node.markup = markup;
+  if (!markup) return setText(node, words(source, now));
+  for (const slot of node.querySelectorAll("[data-slot]"))
+    setText(slot, slotText(source.values, slot.dataset.slot, now, 0));
+}

@@ -1,0 +1,140 @@
+"""What the player draws. Every number in a scene comes from Python; the browser only places it.
+
+Colours are names from `palette`. NaN hides an item. `channels` has the values that change as a run plays.
+"""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from deepboost.player.channels import Each
+from deepboost.player.packing import pack
+from deepboost.player.words import typeset
+
+Mark = dict[str, Any]
+Kind = Literal[
+    "line", "area", "points", "bars", "segments", "rule", "label", "raster", "gallery", "table",
+    "surface", "tree", "sum", "tally",
+]  # fmt: skip
+
+
+def mark(kind: Kind, **channels: Any) -> Mark:
+    """One layer of a panel.
+
+    Any kind: color, opacity, legend (its name there), show (a channel), stages (see `Stage`).
+    line      x, y, width, dash, grows (point i belongs to frame i: the rest is faint)
+    area      x, y, y2, grows
+    points    x, y, radius, area (multiplies the radius's), shape (0 circle, 1 triangle, 2 square, 3 diamond),
+              ring, cross, hollow, pickable (a click picks the point: see `OfPoint`)
+    bars      y, y2, and either x, x2 or band=(start, stop, least slots); fill (share of the slot), outline (item),
+              least (height in pixels), names (written above, where there is room)
+    segments  x, y, x2, y2, width, dash, arrow
+    rule      x or y, dash, width, text, row (moves the text down a line), side (−1 puts it on the left),
+              draggable (says so, where there is a Python to ask)
+    label     x, y, text, align, dx, dy, bold
+    raster    values (bytes, top row first), columns, colors (the ramp over 0…255), indexed, smooth, box
+    gallery   pixels (a row an image), columns, which (images to show, −1 for none), text
+    table     headings, cells (a text for each column), count (of rows), lit (the rows to shade)
+    surface, tree, sum, tally   draw trees: see js/ensemble.js
+    Points and bars also take tip (a text) and hypothesis (shown alone while hovered, inspected on a click).
+    """
+    return {"kind": kind, **channels}
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: Any
+    range: tuple[float, float]
+    scale: Literal["linear", "sqrt", "log"] = "linear"
+    format: Literal["", "d", "%"] = ""
+    ticks: Any = None  # pairs of a value and its name; None for round numbers
+    close: Each | None = None  # a range for each frame, used while paused; during playback axes hold still
+
+
+@dataclass(frozen=True)
+class Gesture:
+    """What the pointer does on a panel.
+
+    point: sets the settings named for x and y. range: sets two settings to the ends of a horizontal drag.
+    stroke: asks for the page's action "stroke", with the path [[x, y], …].
+    """
+
+    kind: Literal["point", "range", "stroke"]
+    settings: Sequence[str] = ()
+    edges: Sequence[float] | None = None  # of bars, so that a click on one takes its whole range
+
+
+@dataclass(frozen=True)
+class Panel:
+    key: str
+    title: Any
+    marks: Sequence[Any]
+    x: Axis | None = None
+    y: Axis | None = None
+    captions: Any = ()  # a line each: a string, a channel of strings, a text or a formula
+    help: str = ""  # the product's own words, as `typeset` takes them
+    tab: str = ""  # neighbouring panels that have one share a cell
+    lit: Any = False
+    square: bool = False  # one unit is as long on both axes
+    span: int = 1  # in columns
+    row_span: int = 1
+    height: float = 1.0  # in a narrow window, against other panels'
+    covers: str = ""  # the key of the panel whose cell this one takes while a point is picked; else it is not shown
+    gesture: Gesture | None = None
+    prompt: str = ""  # what to do with the pointer: ends the last caption, where there is a Python to ask
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A part of a round in slow motion. Its panels are lit, and move on to the round's frame.
+
+    A mark's `stages` may name another stage, counted from 1, for some of its channels.
+    """
+
+    name: str
+    sentence: Any
+    panels: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    panels: Sequence[Panel] = ()
+    last_frame: int | None = None  # frames run from 0; None for a still picture
+    sentence: Any = ""
+    widths: Sequence[float] = (1, 1, 1)  # of the columns
+    heights: Sequence[float] = ()  # of the rows, which share the window; equal if not given
+    assets: Mapping[str, Any] = field(default_factory=dict)
+    least_width: int = 270  # of a column, in pixels; a narrow window gets fewer columns
+    narrow_order: Sequence[str] = ()  # panels' keys, for when it does
+    opening_frame: int = 1  # shown until the viewer chooses a round
+    stages: Sequence[Stage] = ()
+    has_maths: bool = False  # whether anything in it is an `Either`
+    n_points: int = 0  # that can be picked
+    followed: Mapping[str, Each] = field(default_factory=dict)  # the values of controls that follow the frame
+
+    def only(self, keys: Sequence[str]) -> "Scene":
+        """With just these panels, the first of them large. Keys that it lacks are passed over."""
+        by_key = {panel.key: panel for panel in self.panels}
+        kept = [replace(by_key[key], tab="", span=1, row_span=1, covers="") for key in keys if key in by_key]
+        if not kept:
+            return self
+        rows = min(max(len(kept) - 1, 1), 2)
+        widths = [1.5] + [1.0] * -(-(len(kept) - 1) // rows)
+        covers = [panel for panel in self.panels if panel.covers and panel.key not in keys]
+        beside = [replace(cover, covers=panel.key) for cover, panel in zip(covers, kept[1:], strict=False)]
+        panels = [replace(kept[0], row_span=rows), *kept[1:], *beside]
+        return replace(self, panels=panels, widths=widths, heights=(), narrow_order=())
+
+    @cached_property
+    def packed(self) -> bytes:
+        return pack(replace(self, panels=[replace(panel, help=typeset(panel.help)) for panel in self.panels]))
+
+    @cached_property
+    def id(self) -> str:
+        return hashlib.sha256(self.packed).hexdigest()[:24]
+
+    @property
+    def nbytes(self) -> int:
+        return 2 * len(self.packed)  # the arrays, and their packed copy

@@ -1,0 +1,216 @@
+"""The page's Plotly charts. Text and grid lines follow the host's theme; marks take the palette's colours."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from deepboost.player.palette import DEPTHS
+from deepboost.study import Sweep
+from deepboost.study.folds import Setting
+from deepboost.views.figures.families import family_name
+from deepboost.views.settings.table import SPECS
+
+Colours = Mapping[str, str]  # one of the palette's themes
+Values = Mapping[str, Sequence[float]]
+SYMBOLS = {"lam": "λ", "beta": "β", "gamma": "γ", "max_depth": "depth"}
+_MARKS = {"best": ("star", "accent"), "smallest": ("diamond", "positive")}
+_FONT = 16
+_GUTTER = 120  # the same for a curve and the bars under it, so that they line up
+
+
+class Measure(NamedTuple):
+    column: str
+    title: str
+    format: str
+    meaning: str
+
+
+MEASURES = {
+    "error": Measure("cv_error", "cross-validated error", ".1%", "the share of held-out rows that are wrong"),
+    "trees": Measure("trees", "active trees", ".1f", "trees whose weight α is not 0"),
+    "size": Measure("tree_size", "mean tree size", ".1f", "nodes a tree, leaves counted (blank: no trees)"),
+    "margin": Measure("margin", "low margin", ".2f", "nine training rows in ten have a larger margin y f(x) ÷ ‖α‖₁"),
+}
+
+
+def styled(colours: Colours, figure: go.Figure, height: int) -> go.Figure:
+    axis: dict[str, Any] = {
+        "fixedrange": True,
+        "tickfont_size": _FONT,
+        "title_font_size": _FONT + 1,
+        "automargin": True,
+    }
+    axis |= {"tickfont_color": colours["muted"], "title_font_color": colours["muted"]}
+    figure.update_xaxes(**axis).update_yaxes(**axis).update_layout(
+        height=height,
+        margin={"r": 0, "t": 36, "b": 0},
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font_size": _FONT - 1},
+        legend_traceorder="normal",
+        legend_itemclick=False,
+        legend_itemdoubleclick=False,
+        hoverlabel_font_size=_FONT - 1,
+    )
+    return figure
+
+
+def describe(setting: Setting) -> str:
+    return ", ".join(f"{SYMBOLS[name]} = {value:g}" for name, value in setting.items())
+
+
+def _axis(grid: Values, name: str) -> dict[str, Any]:
+    """The grid's values, evenly spaced, so that an exact 0 has its place."""
+    count, title = len(grid[name]), "deepest tree" if name == "max_depth" else SPECS[name].label
+    ticks = {"tickvals": list(range(count)), "ticktext": [f"{value:g}" for value in grid[name]]}
+    return {"title": title, "range": [-0.5, count - 0.5], "showgrid": False, "zeroline": False, **ticks}
+
+
+def _places(study: Sweep, grid: Values, name: str) -> list[int]:
+    return [grid[name].index(setting[name]) for setting in study.settings[: len(study.table)]]
+
+
+def _targets(study: Sweep, **channels: Any) -> go.Scatter:
+    """Points that tell all their measures, and hand over their row of the table when clicked."""
+    tips = [
+        f"<b>{describe(setting)}</b>"
+        + "".join(f"<br>{m.title}: {row[m.column]:{m.format}}" for m in MEASURES.values() if pd.notna(row[m.column]))
+        for setting, row in zip(study.settings, study.table.to_dict("records"), strict=False)
+    ]
+    rows = list(range(len(tips)))
+    return go.Scatter(hovertext=tips, hoverinfo="text", customdata=rows, showlegend=False, **channels)
+
+
+def _choice(colours: Colours, rule: str, x: float, y: float, size: int) -> go.Scatter:
+    symbol, colour = _MARKS[rule]
+    marker = {"symbol": symbol, "size": size, "color": colours[colour]}
+    marker |= {"line": {"color": colours["paper"], "width": 1.5}}
+    return go.Scatter(x=[x], y=[y], name=rule, mode="markers", marker=marker, hoverinfo="skip", showlegend=True)
+
+
+def _outline(colours: Colours, figure: go.Figure, **box: Any) -> None:
+    line = {"color": colours["text"], "width": 2.5}
+    figure.add_shape(type="rect", line=line, name="your setting", showlegend=True, **box)
+
+
+def heat_map(
+    colours: Colours, study: Sweep, grid: Values, measure: Measure, chosen: Mapping[str, Setting], current: Setting
+) -> go.Figure:
+    xs, ys = _places(study, grid, "lam"), _places(study, grid, "beta")
+    cells = np.full((len(grid["beta"]), len(grid["lam"])), np.nan)
+    cells[ys, xs] = study.table[measure.column]
+    known = cells[~np.isnan(cells)]
+    # The few empty models' errors would flatten the differences that matter.
+    top = np.quantile(known, 0.8) if measure.column == "cv_error" and known.size else None
+    scale = {"zmin": known.min(), "zmax": top} if top and top > known.min() else {}
+    shaded = go.Heatmap(
+        z=cells.tolist(),
+        text=[["" if np.isnan(value) else f"{value:{measure.format}}" for value in row] for row in cells],
+        texttemplate="%{text}",
+        textfont={"size": _FONT - 1, "color": colours["text"]},
+        colorscale=[colours["grid"], colours["class4"]],
+        showscale=False,
+        xgap=2,
+        ygap=2,
+        hoverinfo="skip",
+        **scale,
+    )
+    figure = go.Figure([shaded, _targets(study, x=xs, y=ys, mode="markers", marker_size=36, opacity=0)])
+    for (rule, setting), side in zip(chosen.items(), (-0.36, 0.36), strict=False):
+        x, y = (values.index(setting[name]) for name, values in grid.items())
+        figure.add_trace(_choice(colours, rule, x + side, y + 0.3, 18 if rule == "best" else 14))
+    if all(current.get(name) in values for name, values in grid.items()):
+        x, y = (values.index(current[name]) for name, values in grid.items())
+        _outline(colours, figure, x0=x - 0.5, x1=x + 0.5, y0=y - 0.5, y1=y + 0.5)
+    return figure.update_layout(margin_l=0, xaxis=_axis(grid, "lam"), yaxis=_axis(grid, "beta"), hoverdistance=40)
+
+
+def curve(
+    colours: Colours, study: Sweep, grid: Values, measure: Measure, chosen: Mapping[str, Setting], current: Setting
+) -> go.Figure:
+    ((name, values),), heights = grid.items(), study.table[measure.column].tolist()
+    is_error = measure.column == "cv_error"
+    line = _targets(
+        study,
+        x=_places(study, grid, name),
+        y=heights,
+        mode="lines+markers",
+        marker_size=9,
+        line={"color": colours["class0"], "width": 3},
+        error_y={"array": study.table["standard_error"].tolist(), "visible": is_error},
+    )
+    figure = go.Figure(line)
+    for rule, setting in chosen.items():
+        place = values.index(setting[name])
+        figure.add_trace(_choice(colours, rule, place, heights[place], 26 if rule == "best" else 14))
+    if current.get(name) in values:
+        place = values.index(current[name])
+        _outline(colours, figure, x0=place - 0.4, x1=place + 0.4, y0=0.01, y1=0.99, yref="paper", opacity=0.35)
+    title = measure.title + "<br>± one standard error" * is_error
+    return figure.update_layout(
+        xaxis=_axis(grid, name),
+        yaxis={"title": title, "tickformat": measure.format, "visible": bool(heights)},
+        hovermode="x",
+        margin_l=_GUTTER,
+    )
+
+
+def usage_bars(colours: Colours, study: Sweep, grid: Values, families: str) -> go.Figure:
+    (name,) = grid
+    bars = [
+        go.Bar(
+            x=_places(study, grid, name),
+            y=study.usage[depth].tolist(),
+            name=family_name(families, depth),
+            marker_color=colours[DEPTHS[depth]],
+            hovertemplate="%{y:.0%}",
+        )
+        for depth in range(study.usage.shape[1])
+        if study.usage[depth].any()
+    ]
+    shares = {"title": "share of the vote", "tickformat": ".0%", "range": [0, 1]}
+    return go.Figure(bars).update_layout(
+        barmode="stack", margin_l=_GUTTER, showlegend=True, xaxis=_axis(grid, name), yaxis=shares
+    )
+
+
+def protocol_errors(colours: Colours, table: pd.DataFrame) -> go.Figure:
+    """Each algorithm's test error, with the paper's if `table` has it."""
+    figure, places = go.Figure(), np.arange(len(table))
+    sources = [("on your data", "", "accent", "circle"), ("in the paper", "paper_", "adaboost", "square")]
+    for shift, (name, prefix, colour, symbol) in enumerate(sources):
+        if f"{prefix}error" in table:
+            figure.add_scatter(
+                x=table[f"{prefix}error"].tolist(),
+                y=(places + 0.25 * shift).tolist(),
+                error_x={"array": table[f"{prefix}deviation"].tolist()},
+                name=name,
+                mode="markers",
+                marker={"color": colours[colour], "size": 13, "symbol": symbol},
+                hovertemplate="%{x:.2%}",
+            )
+    return figure.update_layout(
+        showlegend=True,
+        xaxis={"title": "test error ± deviation over the runs", "tickformat": ".1~%", "showgrid": True},
+        yaxis={"tickvals": places, "ticktext": list(table.index), "range": [len(table) - 0.3, -0.5]},
+    ).update_yaxes(showgrid=False, zeroline=False)
+
+
+def paired_differences(colours: Colours, runs: pd.DataFrame, baseline: str, n_runs: int) -> go.Figure:
+    errors = runs.pivot(index="run", columns="algorithm", values="test_error")
+    lead, figure = 100 * (errors[baseline] - errors["DeepBoost"]), go.Figure()
+    for name, these, colour in (
+        ("DeepBoost wins", lead[lead > 0], "accent"),
+        (f"{baseline} wins", lead[lead < 0], "adaboost"),
+    ):
+        style = {"name": name, "marker_color": colours[colour], "width": 0.7, "hovertemplate": "%{y:.1f}"}
+        figure.add_bar(x=(these.index + 1).tolist(), y=these.tolist(), **style)
+    ties = (lead[lead == 0].index + 1).tolist()
+    figure.add_scatter(x=ties, y=[0] * len(ties), name="tie", mode="markers", marker_color=colours["text"])
+    return figure.update_layout(
+        barmode="overlay",
+        showlegend=True,
+        xaxis={"title": "run", "dtick": 1, "range": [0.5, n_runs + 0.5]},
+        yaxis={"title": "DeepBoost's lead, points"},
+    )

@@ -1,0 +1,182 @@
+"""Up to four runs on one split and one scrubber."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from deepboost.analysis.cache import cached
+from deepboost.analysis.tree_run import TreeRun
+from deepboost.arrays import Array, Floats
+from deepboost.player.channels import Each
+from deepboost.player.palette import DEPTHS
+from deepboost.player.scene import Axis, Mark, Panel, Scene, mark
+from deepboost.player.words import text
+from deepboost.views.figures.ensemble import error_axis, forest_asset, rounds_axis, surface_mark, surface_panel
+from deepboost.views.figures.families import family_name
+from deepboost.views.figures.ground import Ground, ground_of
+from deepboost.views.settings.pins import read_pins
+from deepboost.views.settings.table import Settings
+from deepboost.views.sources.subject import Subject
+
+_COLOURS = ("adaboost", "positive", "accent", "negative")
+Runs = Mapping[str, TreeRun]
+
+
+def contenders(settings: Settings) -> dict[str, Settings]:
+    if settings.side_runs == "pins":
+        pins = {f"Pin {k + 1}": pin for k, pin in enumerate(read_pins(settings.pins))}
+        return pins | {"Now": settings.model()}
+    models = (
+        settings.changed(lam=0, beta=0),
+        settings.changed(lam=0),
+        replace(settings, algorithm="deepboost"),
+        replace(settings, algorithm="gamma"),
+    )
+    plain = "LogReg" if settings.loss == "logistic" else "AdaBoost"
+    return dict(zip((plain, f"{plain}-L1", "DeepBoost", "DeepBoost-γ"), models, strict=True))
+
+
+def side_by_side(subject: Subject) -> Scene:
+    models = contenders(subject.settings)
+    return _scene(tuple(models), *map(subject.run_of, models.values()))
+
+
+@cached
+def _scene(names: tuple[str, ...], *fitted: TreeRun) -> Scene:
+    runs, count = dict(zip(names, fitted, strict=True)), len(names)
+    last, has_test = max(run.n_rounds for run in fitted), len(fitted[0].data.y_test) > 0
+    errors = {"Training": [run.train_errors for run in fitted]}
+    if has_test:
+        errors = {"Test": [run.test_errors for run in fitted]} | errors
+    kind, axis = next(iter(errors)), error_axis(*(curve for curves in errors.values() for curve in curves))
+    least = min(float(curve.min()) for curves in errors.values() for curve in curves)
+    axis = replace(axis, range=(0.9 * least, axis.range[1]))  # the runs differ by little
+    surfaces = [
+        _surface(k, name, run, ground_of(fitted[0]), kind, errors[kind][k], span=2 if count == 2 else 1)
+        for k, (name, run) in enumerate(runs.items())
+    ]
+    curves = [_errors(runs, *part, axis, last, tabbed=has_test and count % 2 == 1) for part in errors.items()]
+    if not has_test and count % 2 == 0:
+        curves = [replace(curves[0], span=2)]
+    return Scene(
+        [*surfaces, *curves, _error_by_nodes(runs, kind, errors[kind], axis), _usage(runs, last)],
+        last,
+        _sentence(runs, kind, errors[kind], last),
+        widths=[1] * (2, 4, 3, 4)[count - 1],
+        assets={f"forest{k}": forest_asset(run) for k, run in enumerate(fitted)},
+        least_width=240,
+    )
+
+
+def _held(values: Array, last: int) -> Array:
+    """A run that stops early keeps its final state."""
+    return values[np.minimum(np.arange(last + 1), len(values) - 1)]
+
+
+def _sentence(runs: Runs, kind: str, errors: list[Floats], last: int) -> Each:
+    names, sentences = np.array(list(runs)), ["Before round 1, every ensemble is empty."]
+    wrong = np.column_stack([_held(curve, last) for curve in errors])
+    nodes = np.column_stack([_held(run.n_nodes, last) for run in runs.values()])
+    if len(runs) == 1:
+        return Each(["Nothing is pinned. Press “Pin this run”, then change a setting to compare the two."])
+    for these, sizes in zip(wrong[1:], nodes[1:], strict=True):
+        sentences.append(
+            f"Lowest {kind.lower()} error: {', '.join(names[these == these.min()])} ({these.min():.1%}). "
+            f"Fewest nodes: {', '.join(names[sizes == sizes.min()])} ({sizes.min():,}). "
+            "One split is weak evidence; the paper's protocol tests a lead."
+        )
+    return Each(sentences)
+
+
+def _recipe(run: TreeRun) -> list[str]:
+    trace = run.trace
+    rule = f"λ = {trace.lam:g}, β = {trace.beta:g}" if run.gamma is None else f"γ = {run.gamma:g}"
+    stumps = "H1 stumps" if trace.max_depth == 1 else "stumps"
+    trees = f"depth ≤ {trace.max_depth}" if trace.families == "trees" else stumps
+    return [rule, f"{trace.loss}, line search, {trees}" if run.searches_line else f"{trace.loss}, {trees}"]
+
+
+def _surface(k: int, name: str, run: TreeRun, ground: Ground, kind: str, errors: Floats, span: int) -> Panel:
+    rule, rest = _recipe(run)
+    marks = [surface_mark(run, ground, f"forest{k}"), *ground.points(run.data, radius=2.4, opacity=0.85)]
+    panel = surface_panel(run, ground, marks, "", key=f"run{k}", span=span)
+    score = text(
+        kind.lower() + " error {error:%}, {trees:#tree}, {nodes:#node}",
+        error=Each(errors),
+        trees=Each(run.n_trees),
+        nodes=Each(run.n_nodes),
+    )
+    return replace(
+        panel,
+        title=f"{name}: {rule}",
+        captions=[score, f"{rest}, {run.n_rounds} rounds", *[str(panel.title)] * (ground.nearest is not None)],
+        help=f"{panel.title}. {panel.help} {ground.note}",
+    )
+
+
+def _lines(runs: Runs, xs: list[Array], ys: list[Floats]) -> list[Mark]:
+    return [
+        mark("line", x=x, y=y, color=colour, legend=name, grows=True, dash=k == 0 and len(runs) > 1)
+        for k, (name, x, y, colour) in enumerate(zip(runs, xs, ys, _COLOURS, strict=False))
+    ]
+
+
+def _errors(runs: Runs, kind: str, errors: list[Floats], axis: Axis, last: int, tabbed: bool) -> Panel:
+    return Panel(
+        kind.lower(),
+        f"{kind} error",
+        _lines(runs, [run.frames for run in runs.values()], errors),
+        rounds_axis(last),
+        axis,
+        help="Every run trains on the same rows and is tested on the same others. A curve ends where its run "
+        "stops. If you tune by the test error it stops being one: choose on the λ × β map instead.",
+        tab=f"{kind} error" * tabbed,
+    )
+
+
+def _error_by_nodes(runs: Runs, kind: str, errors: list[Floats], axis: Axis) -> Panel:
+    nodes = [run.n_nodes for run in runs.values()]
+    most = max(int(counts.max()) for counts in nodes)
+    return Panel(
+        "nodes",
+        f"{kind} error against size",
+        _lines(runs, nodes, errors),
+        Axis("nodes in all active trees", (0, 1.05 * max(most, 1)), format="d"),
+        axis,
+        help="Each run's path, round by round. Lower left is better: few mistakes from a small model. "
+        "A path turns back when a tree is dropped.",
+    )
+
+
+def _usage(runs: Runs, last: int) -> Panel:
+    shares = np.zeros((last + 1, len(runs), len(DEPTHS)), np.float32)
+    for k, run in enumerate(runs.values()):
+        own = run.family_shares
+        shares[:, k, : own.shape[1]] = _held(own, last)
+    ends, rows = shares.cumsum(axis=2), np.arange(len(runs), 0, -1) / len(runs)
+    families = "stumps" if all(run.trace.families == "stumps" for run in runs.values()) else "trees"
+    bars = [
+        mark(
+            "bars",
+            x=Each(ends[..., depth] - shares[..., depth]),
+            x2=Each(ends[..., depth]),
+            y=rows - 0.42 / len(runs),
+            y2=rows - 0.92 / len(runs),
+            color=DEPTHS[depth],
+            legend=family_name(families, depth),
+        )
+        for depth in range(len(DEPTHS))
+        if shares[..., depth].any()
+    ]
+    names = [
+        mark("label", x=0, y=row - 0.22 / len(runs), text=name, align="left", bold=True, color=colour)
+        for name, row, colour in zip(runs, rows, _COLOURS, strict=False)
+    ]
+    return Panel(
+        "families",
+        "Family usage",
+        [*bars, *names],
+        Axis("share of the vote", (-0.04, 1), format="%"),
+        help="How each ensemble's whole weight, ‖α‖₁ = Σ|α|, is shared among the families in this round.",
+    )

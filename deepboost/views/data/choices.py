@@ -1,0 +1,35 @@
+"""The changes that take a table, or a choice of its columns. Each is refused unless a model can learn from it."""
+
+from typing import Any
+
+from deepboost.views.settings.table import DEFAULTS, OF_THE_DATA, Settings
+from deepboost.views.sources.tables import split, uploaded_table
+from deepboost.views.sources.upload import Upload
+
+Changes = dict[str, Any]
+
+
+def adopting(settings: Settings, upload: Upload) -> Changes:
+    """The file that the settings name keeps their choices, and any other starts afresh."""
+    if upload.fingerprint == settings.table:
+        return {"data": "upload"}
+    return _tried(settings, upload, target=upload.guess, switched=(), round=settings.max_iter)
+
+
+def choosing_target(settings: Settings, upload: Upload, target: int) -> Changes:
+    return _tried(settings, upload, target=target)
+
+
+def switching_features(settings: Settings, upload: Upload, wanted: dict[int, bool]) -> Changes:
+    switched = set(settings.switched).difference(wanted)
+    switched |= {k for k, on in wanted.items() if on != upload.columns[k].starts_on}
+    return _tried(settings, upload, switched=tuple(sorted(switched)), side_a=settings.side_a, side_b=settings.side_b)
+
+
+def _tried(settings: Settings, upload: Upload, **changes: Any) -> Changes:
+    """Raises `Problem` or `TableError`. The cache keeps the work for the run."""
+    afresh = {name: getattr(DEFAULTS, name) for name in OF_THE_DATA}
+    changes = {"data": "upload", "table": upload.fingerprint, **afresh, **changes}
+    changed = settings.changed(**changes)
+    split(uploaded_table(upload, changed), changed)
+    return changes

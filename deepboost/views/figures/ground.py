@@ -1,0 +1,107 @@
+"""Where rows go on the screen: the plane itself for two features, and for any other number two of them, by rank."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from deepboost.analysis.cache import cached
+from deepboost.analysis.dataset import Dataset
+from deepboost.analysis.projection import Ranking, most_used, nearest_rows, ranking
+from deepboost.analysis.replay import sample_rows
+from deepboost.analysis.tree_run import TreeRun
+from deepboost.arrays import Array, Floats, Ints
+from deepboost.player.channels import Pick
+from deepboost.player.palette import CLASSES
+from deepboost.player.scene import Axis, Mark, mark
+from deepboost.player.words import number, shortened
+
+MOST_POINTS = 600
+_TICK_GAP = 0.17
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    rows: Ints  # the training rows that are drawn
+    places: Floats  # (rows, 2)
+    x: Axis
+    y: Axis
+    nearest: Array | None  # unless it is the plane itself: each pixel's nearest drawn row, or −1 far from all
+    note: str  # whether it is a sample
+
+    @property
+    def nbytes(self) -> int:
+        return self.places.nbytes + (0 if self.nearest is None else self.nearest.nbytes)
+
+    def points(self, data: Dataset, **channels: Any) -> list[Mark]:
+        """The drawn rows by class, and a legend."""
+        labels, (x, y) = data.y[self.rows], self.places.T.astype(np.float32)
+        colours = [CLASSES[k % len(CLASSES)] for k in range(len(data.classes))]
+        legend = [
+            mark("points", show=False, color=colours[k], shape=k, legend=shortened(name, 24))
+            for k, name in enumerate(data.classes[: len(CLASSES)])
+        ]
+        return [mark("points", x=x, y=y, color=Pick(colours, labels), shape=labels, **channels), *legend]
+
+
+def padded_range(values: Floats, share: float = 0.06) -> tuple[float, float]:
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    pad = (high - low) * share or 1.0
+    return low - pad, high + pad
+
+
+def is_plane(data: Dataset) -> bool:
+    return data.X.shape[1] == 2 and not np.isnan(data.X).any()
+
+
+def axes_of(run: TreeRun, across: int | None = None, up: int | None = None) -> tuple[int, int]:
+    """The features asked for, or else those that the run uses most."""
+    if is_plane(run.data):
+        return 0, 1
+    used = most_used(run)
+    across = across if across is not None and across < len(used) else next((k for k in used if k != up), 0)
+    return across, up if up is not None and up < len(used) else next((k for k in used if k != across), across)
+
+
+def ground_of(run: TreeRun, across: int | None = None, up: int | None = None) -> Ground:
+    return sampled_ground(run.data, axes_of(run, across, up))
+
+
+@cached
+def sampled_ground(data: Dataset, axes: tuple[int, int]) -> Ground:
+    return ground_for(data, axes, sample_rows(len(data.y), MOST_POINTS))
+
+
+def ground_for(data: Dataset, axes: tuple[int, int], rows: Ints) -> Ground:
+    sample = f"{len(rows)} of {len(data.y):,} rows drawn" if len(rows) < len(data.y) else ""
+    X, names = data.X[rows[:, None], axes], [shortened(data.encoder.get_feature_names_out()[k], 36) for k in axes]
+    if is_plane(data):
+        x, y = (Axis(name, padded_range(column)) for name, column in zip(names, X.T, strict=True))
+        return Ground(rows, X, x, y, None, sample)
+    rankings = [ranking(column, seed) for seed, column in enumerate(X.T)]
+    x, y = (
+        Axis(f"{name}, in order", (0, 1), ticks=_ticks(data, feature, ranked))
+        for name, feature, ranked in zip(names, axes, rankings, strict=True)
+    )
+    places = np.column_stack([ranked.places for ranked in rankings])
+    return Ground(rows, places, x, y, nearest_rows(places), sample)
+
+
+def _ticks(data: Dataset, feature: int, ranked: Ranking) -> list[tuple[float, str]]:
+    ticks: list[tuple[float, str]] = []
+    # From the top, so that the band of missing values is always named.
+    for middle, value in zip(ranked.middles[::-1].tolist(), ranked.values[::-1].tolist(), strict=True):
+        if not ticks or ticks[-1][0] - middle >= _TICK_GAP:
+            ticks.append((middle, _value_name(data, feature, value)))
+    return ticks
+
+
+def _value_name(data: Dataset, feature: int, value: float) -> str:
+    if np.isnan(value):
+        return "missing"
+    column = data.encoder.source_columns_[feature]
+    if data.encoder.get_feature_names_out()[feature] != column:  # a category's indicator
+        return "yes" if value else "no"
+    row = np.where(np.arange(data.X.shape[1]) == feature, value, np.nan)
+    written = data.encoder.describe(row)[0].removeprefix(f"{column} ")
+    return number(value) if written == f"{value:.6g}" and abs(value) < 1000 else written

@@ -1,0 +1,1 @@
+"""What a page is, and how a host gets replies and downloads from one."""

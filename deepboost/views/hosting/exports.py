@@ -1,0 +1,60 @@
+"""A run as files to keep: its trace, and Python that fits the same model."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from deepboost.analysis.run import Run
+from deepboost.data.writing import csv_bytes
+from deepboost.views.settings.table import MODEL_SETTINGS, Settings
+from deepboost.views.sources.subject import estimator_for
+from deepboost.views.sources.tables import Table
+
+_SCRIPT_NAME = "deepboost_run.py"
+_HOW_TO_RUN = f"""# To run this, install deepboost (`pip install .` in its folder), then: python {_SCRIPT_NAME}
+# After `python3 run.py`, it is installed already: .venv/bin/python {_SCRIPT_NAME}"""
+
+
+class Download(NamedTuple):
+    label: str
+    file_name: str
+    content: Callable[[], bytes]
+    preview: str = ""
+
+
+def run_downloads(run: Run[Any], script: str) -> list[Download]:
+    return [
+        Download("The trace, as CSV", "trace.csv", lambda: csv_bytes(run.to_frame())),
+        Download("The Python below", _SCRIPT_NAME, script.encode, script),
+    ]
+
+
+def snippet(table: Table, settings: Settings) -> str:
+    model = estimator_for(settings)
+    arguments = {name: value for name, value in model.get_params().items() if name in MODEL_SETTINGS}
+    sides = table.sides(settings) if len(table.classes) > 2 else None
+    return fitting_script(table, settings, type(model).__name__, arguments, sides)
+
+
+def fitting_script(
+    table: Table, settings: Settings, estimator: str, arguments: dict[str, Any], sides: tuple[Any, Any] | None
+) -> str:
+    listed = "".join(f"    {name}={value!r},\n" for name, value in arguments.items())
+    table_imports, _, table_code = table.code.partition("\n\n")
+    imports = [f"from deepboost import {estimator}", *table_imports.splitlines()]
+    lines = [table_code, f"model = {estimator}(\n{listed})"]
+    if table.test is not None:
+        lines += ["model.fit(X, y)", "print(model.trace_.to_frame())"]
+    else:
+        if sides:
+            lines.insert(1, "y = two_sides(y, {!r}, {!r})".format(*sides))
+        imports += [
+            "from deepboost.data.encoding import TableEncoder",
+            "from deepboost.data.splits import hold_out" + ", two_sides" * bool(sides),
+            "from sklearn.pipeline import make_pipeline",
+        ]
+        lines += [
+            f"train, test = hold_out(y, test_share={settings.test_share}, seed={settings.seed})",
+            "pipeline = make_pipeline(TableEncoder(), model).fit(X.iloc[train], y.iloc[train])",
+            'if len(test):\n    print("test error:", 1 - pipeline.score(X.iloc[test], y.iloc[test]))',
+        ]
+    return "\n".join([_HOW_TO_RUN, *sorted(imports), "", *lines, ""])

@@ -1,0 +1,251 @@
+"""The one table of settings. It drives the controls, the link, and what a link may ask for."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from deepboost.data.generators import GENERATORS
+from deepboost.data.samples import SAMPLES
+from deepboost.player.bundle import OWN_SETTINGS, SPEEDS
+from deepboost.views.settings.specs import Choice, Code, Names, Number, Query, Several, Spec
+
+MAX_ROUNDS = 1000
+
+
+def _setting(default: Any, spec: Spec) -> Any:
+    return field(default=default, metadata={"spec": spec})
+
+
+def _choice(label: str, options: Mapping[str, str], default: str = "", **rest: Any) -> Any:
+    return _setting(default or next(iter(options)), Choice(label=label, options=options, **rest))
+
+
+def _number(label: str, default: float | None, low: float, high: float, step: float = 1, **rest: Any) -> Any:
+    return _setting(default, Number(label=label, low=low, high=high, step=step, optional=default is None, **rest))
+
+
+def _several(label: str, options: Mapping[str, str] | None = None) -> Any:
+    return _setting((), Several(label=label, options=options))
+
+
+def _code(label: str, longest: int) -> Any:
+    return _setting("", Code(label=label, longest=longest))
+
+
+_DATA = {name: name.capitalize() for name in GENERATORS} | {"xor": "XOR", "ten": "Ten points"}
+_DATA |= {name: sample.title for name, sample in SAMPLES.items()}
+_DATA |= {"drawn": "Your drawing", "upload": "Your table"}
+HIDEABLE = {"lam": "λ", "beta": "β", "gamma": "γ", "loss": "Loss", "algorithm": "Algorithm", "data": "Data"}
+HIDEABLE |= {"model": "Families, depth and rounds", "pages": "Other pages", "take_away": "Take away"}
+OF_THE_DATA = ("side_a", "side_b", "view_g", "view_h", "across", "up")  # positions: void in other data
+_PENALISED = {"algorithm": "deepboost"}
+
+
+@dataclass(frozen=True)
+class Settings:
+    # Data
+    data: str = _choice("Data", _DATA)
+    size: int = _number("Points", 300, 20, 5000, 10)
+    noise: float = _number("Noise", 0.25, 0, 1, 0.01, help="The deviation of the Gaussian added to each point.")
+    flipped: float = _number(
+        "Flipped labels",
+        0.0,
+        0,
+        0.5,
+        0.01,
+        help="The share of training labels made wrong. Test labels stay true.",
+    )
+    test_share: float = _number("Share held out to test", 0.3, 0.1, 0.9, 0.05)
+    seed: int = _number("Seed", 7, 0, 999_999, help="Picks the generated points, or the split into train and test.")
+    side_a: tuple[int, ...] = _several("These classes")
+    side_b: tuple[int, ...] = _several("against these")
+    parked: str = _setting("", Query(label="The choices made for other data"))
+
+    # The user's own data. Columns and classes go by number, so that a link holds none of a table's words.
+    table: str = _code("The uploaded file's fingerprint", 64)
+    target: int = _number("Target column", -1, -1, 9999)  # −1: the guess
+    switched: tuple[int, ...] = _several("Columns switched from how they start")
+    points: str = _code("Drawn points", 8000)
+    data_view: str = _setting(  # empty: that of the data in use
+        "", Choice(label="Your own data", options={"upload": "Upload a table", "draw": "Draw points"})
+    )
+    tool: str = _choice(
+        "Tool",
+        {"a": "Paint ●", "b": "Paint ▲", "flip": "Flip label", "erase": "Erase"},
+        symbol="click or drag on the plane",
+    )
+    tool_x: float = _number("x₁", 0.0, -5, 5, 0.01)
+    tool_y: float = _number("x₂", 0.0, -5, 5, 0.01)
+
+    # The model
+    algorithm: str = _choice("Algorithm", {"deepboost": "DeepBoost", "gamma": "DeepBoost-γ"}, symbol="algorithm")
+    lam: float = _number(
+        "λ, the price of complexity", 0.2, 0, 10, log_from=1e-3, symbol="λ", implies=_PENALISED,
+        help="A tree costs Λ = λr + β for each unit of its weight α, where r grows with its size.",
+    )  # fmt: skip
+    beta: float = _number(
+        "β, the price of any tree", 0.001, 0, 1, log_from=1e-4, symbol="β", implies=_PENALISED,
+        help="The part of Λ = λr + β that every tree pays alike: an L1 penalty.",
+    )  # fmt: skip
+    gamma: float = _number(
+        "γ, the edge demanded", 0.1, 0, 0.5, log_from=0.01, symbol="γ", implies={"algorithm": "gamma"},
+        help="DeepBoost-γ takes the simplest family whose best tree has an edge ½ − ε above γ.",
+    )  # fmt: skip
+    loss: str = _choice("Loss", {"exponential": "exponential", "logistic": "logistic"}, symbol="loss")
+    families: str = _choice("Families", {"trees": "Trees, priced by size", "stumps": "H1 and H2 stumps"})
+    max_depth: int = _number("Deepest tree", 4, 1, 6)
+    max_iter: int = _number("Rounds", 60, 1, MAX_ROUNDS)
+    step: str = _choice(
+        "Step for the logistic loss", {"closed_form": "Closed form", "line_search": "Line search"},
+        implies={"loss": "logistic"}, help="For the exponential loss the closed form is already exact.",
+    )  # fmt: skip
+
+    # The player
+    round: int | None = _number("Round", None, 0, 1_000_000)  # None: where the page opens
+    speed: str = _choice("Speed", dict(zip(SPEEDS, SPEEDS, strict=True)), str(OWN_SETTINGS["speed"]))
+    maths: int = _number("Mathematics", 0, 0, 1)
+    stage: int = _number("The stage of a round in slow motion", 0, 0, 4)
+    point: int | None = _number("The picked point", None, 0, 9999)
+    hide: tuple[str, ...] = _several("Hide from the class", HIDEABLE)
+    show: tuple[str, ...] = _setting((), Names(label="The only panels to show"))
+    live: tuple[str, ...] = _setting((), Names(label="The only controls to offer"))
+
+    # Rounds
+    rounds_view: str = _choice(
+        "Beside the data", {"round": "This round", "errors": "Errors", "tree": "Tree and weights"}, symbol="show"
+    )
+    across: int | None = _number("Across", None, 0, 9999)  # features; None: the most used
+    up: int | None = _number("Up", None, 0, 9999)
+
+    # Step lab
+    lab: str = _choice("Numbers from", {"free": "the sliders", "run": "the run's rounds"}, symbol="numbers from")
+    error: float = _number("ε, the tree's error", 0.25, 0.01, 0.99, 0.01, symbol="ε", implies={"lab": "free"})
+    alpha: float = _number("α, its weight so far", 0.0, -2, 2, 0.02, symbol="α", implies={"lab": "free"})
+    toll: float = _number("c, its price Λm/S", 0.2, 0, 1.5, 0.01, symbol="c", implies={"lab": "free"})
+
+    # Margins
+    margins_view: str = _choice(
+        "View", {"margins": "Margins", "bound": "Theorem 1", "proof": "Why it holds"}, symbol="view"
+    )
+    rho: float = _number("ρ, the margin asked for", 0.2, 0.01, 1, 0.01, symbol="ρ")
+    delta: float = _number("δ, the chance of failing", 0.05, 0.001, 0.5, log_from=0.001, symbol="δ")
+    margin_from: float = _number("from, the range's lower end", -1.0, -1, 1, 0.01, symbol="≥")
+    margin_to: float = _number("to, the range's upper end", 0.1, -1, 1, 0.01, symbol="≤")
+    draws: float = _number("n, the trees drawn from α", 10, 1, 5000, log_from=1, symbol="n")
+
+    # Compare
+    compare_view: str = _choice(
+        "View",
+        {
+            "map": "λ × β",
+            "gamma": "γ",
+            "depth": "Depth",
+            "side": "Side by side",
+            "paper": "The paper's protocol",
+        },
+    )
+    metric: str = _choice(
+        "Measure",
+        {"error": "Error", "trees": "Active trees", "size": "Mean tree size", "margin": "Low margin"},
+    )
+    folds: int = _number("Folds", 5, 2, 10)
+    side_runs: str = _choice("Runs", {"algorithms": "Four algorithms", "pins": "Pinned runs"})
+    pins: str = _code("Pinned runs", 600)
+    paper_table: str = _choice("Table", {"2": "2: trees, exponential", "3": "3: trees, logistic", "1": "1: stumps"})
+
+    # Two learners
+    classes: int = _number("Classes", 3, 2, 6)
+    order: str = _choice("Order", {"first": "first", "second": "second"}, symbol="order")
+    learning_rate: float = _number("ν, the learning rate", 1.0, 0.05, 1, 0.05, symbol="ν")
+    pair_rounds: int = _number("Rounds", 20, 1, 200)
+    quadratic: str = _choice("Quadratic", {"exact": "exact", "printed": "and the paper's"}, symbol="quadratic model")
+    view_g: tuple[int, ...] = _several("Columns for the tree, g")
+    view_h: tuple[int, ...] = _several("Columns for the ridge, h")
+
+    # Lessons
+    lesson: int = _number("Lesson", 0, 0, 9)  # 0: the list
+    lesson_step: int = _number("Step", 1, 1, 9)
+    own_run: str = _setting("", Query(label="The run from before a lesson"))
+
+    def changed(self, **changes: Any) -> "Settings":
+        """With these changes, and whatever they need in order to have an effect."""
+        implied: dict[str, Any] = {}
+        for name in reversed(changes):
+            implied |= SPECS[name].implies
+        if changes.get("data", self.data) != self.data:
+            implied |= self._choices_for(changes["data"])
+        return replace(self, **(implied | changes))
+
+    def _choices_for(self, data: str) -> dict[str, Any]:
+        """Going back to a data set brings back the sides and columns that it had."""
+        parked = dict(parse_qsl(self.parked)) | {self.data: self.to_query(OF_THE_DATA)}
+        back, _ = parse(dict(parse_qsl(parked.pop(data, ""))))
+        choices = {name: back.get(name, getattr(DEFAULTS, name)) for name in OF_THE_DATA}
+        return choices | {"parked": urlencode({name: query for name, query in parked.items() if query}), "point": None}
+
+    def only(self, *names: str) -> "Settings":
+        """With everything else at its default: a cache key that ignores what does not matter."""
+        return Settings(**{name: getattr(self, name) for name in names})
+
+    @property
+    def _unused(self) -> list[str]:
+        return (["lam", "beta"] if self.algorithm == "gamma" else ["gamma"]) + ["step"] * (self.loss == "exponential")
+
+    def model(self) -> "Settings":
+        """Only the settings that a fit depends on."""
+        return self.only(*(name for name in MODEL_SETTINGS if name not in self._unused))
+
+    def describe(self, names: Iterable[str], all_live: bool = False) -> str:
+        """One line that gives these settings; unless they are `all_live`, only those that the algorithm uses."""
+        told = []
+        for name in dict.fromkeys(name for name in names if all_live or name not in self._unused):
+            spec, value = SPECS[name], getattr(self, name)
+            shown = spec.options[value] if isinstance(spec, Choice) else spec.show(value)
+            told.append(f"{spec.short_label}: {shown}")
+        return " · ".join(told)
+
+    @property
+    def data_names(self) -> tuple[str, ...]:
+        """The settings that the rows come from, less those that only make sense beside a table."""
+        if self.data in GENERATORS:
+            return "data", "size", "noise", "flipped", "seed"
+        return ("data",) if self.data in ("drawn", "ten") else ("data", "test_share", "seed")
+
+    def to_query(self, names: Iterable[str] | None = None) -> str:
+        """The run's own settings always, so that a link outlives a change of defaults; the rest if changed."""
+        values = {name: getattr(self, name) for name in (SPECS if names is None else names)}
+        linked = {
+            name: SPECS[name].show(value)
+            for name, value in values.items()
+            if name in _ALWAYS_LINKED or value != getattr(DEFAULTS, name)
+        }
+        return urlencode(linked, safe=",~")
+
+
+SPECS: dict[str, Spec] = {entry.name: entry.metadata["spec"] for entry in fields(Settings)}
+DEFAULTS = Settings()
+MODEL_SETTINGS = ("algorithm", "lam", "beta", "gamma", "loss", "families", "max_depth", "max_iter", "step")
+DATA_SETTINGS = (
+    *("data", "size", "noise", "flipped", "test_share", "seed", "side_a", "side_b"),
+    *("table", "target", "switched", "points"),
+)
+_ALWAYS_LINKED = {"data", "size", "noise", "flipped", "test_share", "seed", *MODEL_SETTINGS}
+
+
+def parse(raw: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+    """The good values, and for each bad one what it must be. That never repeats the bad text."""
+    values, allowed = {}, {}
+    for name, spec in SPECS.items():
+        if name in raw:
+            try:
+                values[name] = spec.parse(str(raw[name]))
+            except ValueError as refusal:
+                allowed[name] = str(refusal)
+    return values, allowed
+
+
+def read_query(query: str) -> Settings:
+    """What is left out, or bad, has its default."""
+    values, _ = parse(dict(parse_qsl(query)))
+    return DEFAULTS.changed(**values)

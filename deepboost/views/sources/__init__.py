@@ -1,0 +1,1 @@
+"""From settings to rows and runs."""

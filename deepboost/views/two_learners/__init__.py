@@ -1,0 +1,1 @@
+"""The Two learners page."""

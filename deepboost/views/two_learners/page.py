@@ -1,0 +1,116 @@
+"""The Two learners page: a tree and a ridge, boosted together."""
+
+from dataclasses import dataclass
+
+from deepboost.analysis.cache import cached
+from deepboost.analysis.problem import REFUSALS
+from deepboost.analysis.two_learner.landscape import Landscape, landscape_of, printed_of
+from deepboost.analysis.two_learner.run import TwoLearnerRun
+from deepboost.data.generators import GENERATORS
+from deepboost.player.channels import Each
+from deepboost.player.protocol import Control, Controls, Section
+from deepboost.player.scene import Panel, Scene
+from deepboost.two_learner.blas import one_blas_thread
+from deepboost.views.figures.ground import is_plane, sampled_ground
+from deepboost.views.hosting.controls import data_section, offered, page_controls, ticks
+from deepboost.views.hosting.exports import Download, fitting_script, run_downloads
+from deepboost.views.hosting.page import Page, caption_of
+from deepboost.views.settings.table import Settings
+from deepboost.views.sources.subject import Subject
+from deepboost.views.sources.tables import Table
+from deepboost.views.two_learners.codewords import codewords_panel
+from deepboost.views.two_learners.curves import error_panel, risk_panel, steps_panel
+from deepboost.views.two_learners.mistakes import mistake_panels
+from deepboost.views.two_learners.narration import sentences
+from deepboost.views.two_learners.plane import plane_panel
+from deepboost.views.two_learners.regions import regions_panel
+from deepboost.views.two_learners.task import chosen_columns, default_columns, runs_of, task_of
+
+CONTROLS = ("learning_rate", "order", "quadratic")
+_SETTINGS = ("test_share", "seed", "view_g", "view_h", "pair_rounds", "learning_rate", "order")
+_BYTES_A_FRAME = 25_000
+
+
+@dataclass(frozen=True)
+class _Figures:
+    """All that the switch for the printed quadratic leaves alone."""
+
+    run: TwoLearnerRun
+    land: Landscape | None  # None if the fit took no step
+    panels: list[Panel]
+
+    @property
+    def nbytes(self) -> int:
+        return self.run.nbytes + _BYTES_A_FRAME * len(self.run.frames)
+
+
+class TwoLearnersPage(Page):
+    stored = ("order", "quadratic")
+
+    def controls(self, subject: Subject) -> Controls:
+        settings = subject.settings
+        model = [*offered(settings, ["pair_rounds"]), *(() if "model" in settings.hide else _column_ticks(subject))]
+        data = data_section(subject, sides=False, more=["classes"] if settings.data in GENERATORS else [])
+        return page_controls(settings, CONTROLS, [data, Section("The learners", model)])
+
+    def scene(self, subject: Subject) -> Scene:
+        settings = subject.settings
+        return two_learner_scene(subject.table(settings.classes), settings.only(*_SETTINGS, "quadratic"))
+
+    def caption(self, subject: Subject) -> str:
+        return caption_of(subject.settings, ("order", "learning_rate"))
+
+    def downloads(self, subject: Subject) -> list[Download]:
+        settings = subject.settings
+        table = subject.table(settings.classes)
+        run = runs_of(task_of(table, settings), settings)[settings.order]
+        return run_downloads(run, two_learner_snippet(table, settings))
+
+
+def _column_ticks(subject: Subject) -> list[Control]:
+    try:
+        table = subject.table(subject.settings.classes)
+    except REFUSALS:
+        return []  # the scene says what is wrong
+    names = dict(enumerate(map(str, table.features.columns)))
+    return [
+        ticks(setting, names, chosen_columns(table, getattr(subject.settings, setting)) or default)
+        for setting, default in zip(("view_g", "view_h"), default_columns(table), strict=True)
+    ]
+
+
+def two_learner_snippet(table: Table, settings: Settings) -> str:
+    task = task_of(table, settings)
+    views = tuple(range(view[0], view[-1] + 1) if view[-1] - view[0] < len(view) else list(view) for view in task.views)
+    arguments = {"order": settings.order, "max_iter": settings.pair_rounds, "learning_rate": settings.learning_rate}
+    script = fitting_script(table, settings, "TwoLearnerBoostClassifier", {"views": views, **arguments}, None)
+    is_sampled = len(task.data.y) < len(task.whole.y)
+    return "# The page fits a sample of the training rows; this fits them all.\n" * is_sampled + script
+
+
+@cached
+@one_blas_thread()  # once here, in place of once for each round of each replay
+def two_learner_scene(table: Table, settings: Settings) -> Scene:
+    figures = _figures(table, settings.only(*_SETTINGS))
+    run, land = figures.run, figures.land
+    printed = printed_of(run) if land and settings.quadratic == "printed" else None
+    return Scene([plane_panel(run, land, printed), *figures.panels], run.n_rounds, Each(sentences(run, land, printed)))
+
+
+@cached
+def _figures(table: Table, settings: Settings) -> _Figures:
+    task = task_of(table, settings)
+    runs = runs_of(task, settings)
+    run = runs[settings.order]
+    panels = [
+        codewords_panel(run),
+        *_prediction_panels(run),
+        steps_panel(task, run),
+        risk_panel(task, runs, settings.order),
+        error_panel(task, runs, settings.order),
+    ]
+    return _Figures(run, landscape_of(run) if run.n_rounds else None, panels)
+
+
+def _prediction_panels(run: TwoLearnerRun) -> list[Panel]:
+    return [regions_panel(run, sampled_ground(run.data, (0, 1)))] if is_plane(run.data) else mistake_panels(run)

@@ -1,0 +1,224 @@
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from deepboost.analysis.problem import Problem
+from deepboost.analysis.replay import replay_of
+from deepboost.data.limits import TableError
+from deepboost.data.writing import csv_bytes
+from deepboost.views.data.choices import adopting, choosing_target, switching_features
+from deepboost.views.data.page import drawing_csv
+from deepboost.views.data.preview import row_report
+from deepboost.views.data.scoring import error_report, scored
+from deepboost.views.hosting.exports import snippet
+from deepboost.views.sources.drawing import MOST_POINTS, Drawing, read_drawing
+from deepboost.views.sources.upload import Upload
+from tests.views.hostile import LABELS, hostile_table
+from tests.views.scenes import Tab
+
+
+def upload(frame, name="mine.csv"):
+    return Upload.read(name, frame.to_csv(index=False).encode())
+
+
+def holding(table):
+    tab = Tab("data", table)
+    return tab.take(adopting(tab.settings, table))
+
+
+def switch_features(me, table, wanted):
+    me.take(switching_features(me.settings, table, wanted))
+
+
+def with_drawing(drawing, query=""):
+    return Tab(f"data?data=drawn&points={drawing.setting}&{query}")
+
+
+def drawing_of(me):
+    return read_drawing(me.settings.points)
+
+
+def scattered(count, seed=0):
+    rng = np.random.default_rng(seed)
+    return Drawing.of(rng.uniform(-5, 5, (count, 2)), rng.integers(2, size=count))
+
+
+def assert_snippet_reproduces(me):
+    names = {}
+    exec(snippet(me.subject.table(), me.settings), names)
+    assert me.subject.run.n_rounds > 3
+    pd.testing.assert_frame_equal(names["model"].trace_.to_frame(), me.subject.run.trace.to_frame())
+    assert list(names["model"].classes_) == me.subject.data.classes
+
+
+def test_the_snippet_reproduces_a_run_on_hostile_words(tmp_path, monkeypatch):
+    name = "it's {x}.csv"
+    monkeypatch.chdir(tmp_path)
+    hostile_table().to_csv(name, index=False)
+    table = Upload.read(name, (tmp_path / name).read_bytes())
+    me = holding(table)
+    switch_features(me, table, {2: False})
+    me.change(side_a="1", side_b="0,2", lam=0.01, seed=3)
+    assert sorted(me.subject.table().classes) == sorted(LABELS)
+    assert_snippet_reproduces(me)
+
+
+def test_the_snippet_reproduces_a_drawing():
+    me = Tab("data?loss=logistic").act("start_from", "moons")
+    assert_snippet_reproduces(me)
+
+
+def test_a_link_holds_no_words_asks_for_the_file_and_keeps_its_choices():
+    table = upload(hostile_table())
+    me = holding(table)
+    switch_features(me, table, {0: False})
+    me.change(side_a="2", round=5)
+    link = me.settings.to_query()
+    assert "script" not in link and "mine" not in link
+
+    other = Tab(f"data?{link}", upload(hostile_table(seed=1)))
+    assert "same file" in other.scene["sentence"]
+    other.upload = upload(hostile_table(), "renamed.csv")
+    other.take(adopting(other.settings, other.upload))
+    assert other.settings == me.settings
+    assert np.array_equal(other.subject.data.X, me.subject.data.X, equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    ("frame", "cause"),
+    [
+        (pd.DataFrame(np.random.default_rng(0).normal(size=(80, 2)), columns=["a", "b"]), "like a quantity"),
+        (pd.DataFrame({"a": np.arange(120) / 7, "b": [f"k{n % 60}" for n in range(120)]}), "at most 50 classes"),
+        (pd.DataFrame({"a": np.arange(30) / 7, "b": "same"}), "only one class"),
+        (pd.DataFrame({"id": range(30), "label": ["p", "q"] * 15}), "left to learn from"),
+    ],
+)
+def test_a_table_that_cannot_be_learned_from_is_refused(frame, cause):
+    with pytest.raises(Problem, match=cause):
+        adopting(holding(upload(hostile_table())).settings, upload(frame))
+
+
+def test_a_choice_that_cannot_be_learned_from_is_refused():
+    table = upload(hostile_table())
+    me = holding(table)
+    with pytest.raises(Problem, match="like a quantity"):
+        choosing_target(me.settings, table, 0)
+    with pytest.raises(Problem, match="left to learn from"):
+        switch_features(me, table, dict.fromkeys(range(4), False))
+    assert "no such target" in me.change(target=99).scene["sentence"]
+
+
+def test_rows_left_out_are_counted():
+    frame = hostile_table()
+    me = holding(upload(frame))
+    me.change(side_a="0", side_b="1")
+    aside = (frame.iloc[:, -1] == me.subject.table().classes[2]).sum()
+    report = row_report(me.subject.table(), me.subject.data)
+    assert "no label: 4 rows" in report and f"neither side: {aside} rows" in report
+
+
+def test_scoring_matches_columns_by_name_and_writes_no_formula():
+    me, second = holding(upload(hostile_table())), hostile_table(seed=1)
+    run = me.subject.run
+    expected = run.model.predict(run.data.encoder.transform(upload(second).frame))
+    frame = scored(run, upload(second.iloc[:, ::-1].assign(prediction="mine"))).frame
+    assert len(set(expected)) == 2
+    assert frame["prediction_"].tolist() == [run.data.classes[k] for k in expected]
+    assert set(frame["prediction"]) == {"mine"}
+    cells = [cell for row in csv.reader(io.StringIO(csv_bytes(frame).decode("utf-8-sig"))) for cell in row]
+    assert any("=cmd" in cell for cell in cells) and not any(cell.startswith("=") for cell in cells)
+    with pytest.raises(TableError, match="lacks columns"):
+        scored(run, upload(second.iloc[:, 1:]))
+
+
+def test_scoring_counts_unknown_categories_and_mistakes():
+    frame = pd.DataFrame({"kind": ["a-1", "b-1", "c-1"] * 20, "label": ["yes", "no", "no"] * 20})
+    me = holding(upload(frame))
+    second = upload(pd.DataFrame({"Kind": ["A-1", "a_1", "a_1", "b-1", None], "Label": ["YES"] * 3 + ["no", None]}))
+    scores = scored(me.subject.run, second)
+    (warning,) = scores.warnings
+    assert "“Kind”" in warning and "“a_1”, in 2 rows" in warning
+    assert error_report(me.subject.table(), me.settings, second, scores) == "It errs on 50.0% of the 4 labelled rows."
+    bare = upload(frame[["kind"]].assign(other=1))
+    assert not scored(me.subject.run, bare).warnings
+    assert not error_report(me.subject.table(), me.settings, bare, scored(me.subject.run, bare))
+
+
+def test_scoring_judges_only_the_rows_on_a_side():
+    table = upload(pd.DataFrame({"x": [0, 1, 2, 3] * 20, "label": list("abcd") * 20}))
+    me = holding(table)
+    me.change(side_a="0,1", side_b="2")
+    second = upload(pd.DataFrame({"x": [0, 1, 2, 2, 3, 0], "label": list("aBcadz")}))
+    report = error_report(me.subject.table(), me.settings, second, scored(me.subject.run, second))
+    assert report == "It errs on 25.0% of the 4 labelled rows."
+
+
+def test_a_model_that_ignores_a_rare_class_is_called_out():
+    me = holding(upload(pd.DataFrame({"x": [0, 1] * 100, "label": ["rare"] * 10 + ["usual"] * 190})))
+    sentence = me.scene["sentence"]
+    assert "Always answering “usual” would err 5.0%" in sentence and "does just that" in sentence
+    assert "does just that" not in Tab("data").scene["sentence"]
+
+
+def test_other_data_and_lessons_lose_none_of_the_viewers_choices():
+    me = holding(upload(hostile_table())).move(page="").change(side_a="1", side_b="0,2", lam=0.003)
+    mine = me.settings
+    assert me.change(data="penguins").settings.side_a == ()
+    assert me.change(data="upload").settings == mine
+    me.move(page="lessons")
+    for lesson in (2, 4):
+        assert me.act("go_to", [lesson, 1]).settings.data != "upload"
+    assert me.act("leave").settings == mine
+
+
+def test_a_class_taken_off_one_side_is_left_out():
+    me = Tab("?data=digits-two-views&max_iter=1").change(side_a="0,1,2,3")
+    assert me.subject.table().sides(me.settings) == (list("0123"), list("56789"))
+
+
+def test_the_tools_and_undo():
+    me = Tab("data?data_view=draw").act("stroke", [[1, -5], [2, -5]])
+    assert me.settings.data == "moons"
+    me.act("stroke", [[1.234, -2]]).change(tool="b").act("stroke", [[0, 0], [1, 0]])
+    assert drawing_of(me).X.tolist() == [[1.23, -2], [0, 0], [0.35, 0], [0.7, 0]]
+    me.change(tool="flip").act("stroke", [[0.3, 0]])
+    assert drawing_of(me).y.tolist() == [0, 1, 1, 0] and drawing_of(me).X[-1].tolist() == [0.35, 0]
+    before = drawing_of(me)
+    me.change(tool="erase").act("stroke", [[-3, 0], [3, 0]]).act("stroke", [[4, 4]])
+    assert drawing_of(me).X.tolist() == [[1.23, -2]] and "no point there" in me.reply.note
+    assert drawing_of(me.act("undo", before.setting)) == before
+
+
+def test_the_largest_drawing_travels_in_its_link():
+    me = with_drawing(scattered(MOST_POINTS), "max_iter=2").act("stroke", [[0, 0]])
+    assert "at most 2,000 points" in me.reply.note
+    assert drawing_of(Tab(f"?{me.query}")) == scattered(MOST_POINTS)
+
+
+@pytest.mark.parametrize("points", ["abc", "____", "AA.A", "~0123456789abcdef01234567"])
+@pytest.mark.parametrize("page", ["", "data"])
+def test_a_link_without_its_whole_drawing_says_so(points, page):
+    assert "does not hold its whole drawing" in Tab(f"{page}?data=drawn&points={points}").scene["sentence"]
+
+
+def test_a_drawing_reads_back_from_its_csv():
+    drawing = scattered(40)
+    table = holding(Upload.read("drawing.csv", drawing_csv(drawing))).subject.table()
+    assert np.array_equal(table.features, drawing.X) and np.array_equal(table.labels == "B", drawing.y)
+
+
+@pytest.mark.parametrize("link", ["", "lam=10", "algorithm=gamma", "families=stumps&loss=logistic"])
+@pytest.mark.parametrize("X", [[[0, 0], [0, 0]], [[0, 0], [1, 0]], [[0, 0], [1, 1], [2, 2]]])
+def test_the_smallest_drawings_can_be_shown(X, link):
+    me = with_drawing(Drawing.of(np.array(X, float), np.arange(len(X)) % 2), link)
+    for move in ({}, {"changes": {"data_view": "upload"}}, {"page": ""}):
+        assert me.move(**move).scene["panels"][0]["key"] == "surface"
+
+
+def test_weights_follow_from_the_models_own_scores():
+    run = with_drawing(scattered(700), "lam=0&max_iter=8").subject.run
+    weights = np.exp(-(2 * run.data.y - 1) * run.model.decision_function(run.data.X))
+    assert np.allclose(replay_of(run, MOST_POINTS).weights[-1], weights / weights.sum())
