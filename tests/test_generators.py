@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
-from deepboost.data.generators import GENERATORS, generate
+from deepboost.data.generators import GENERATORS, generate, long_servedio
 from deepboost.data.samples import SAMPLES, load_sample
-from deepboost.data.splits import class_names, hold_out, two_sides
+from deepboost.data.splits import class_names, hold_out, mislabel, two_sides
 
 
 @pytest.mark.parametrize("n_classes", [2, 3, 6])
@@ -34,3 +34,20 @@ def test_sides_and_the_held_out_rows():
     train, test = hold_out(sides, 0.9, seed=0)
     assert sorted([*train, *test]) == list(range(61))
     assert (len(test), 60 in train) == (54, True)
+
+
+def test_long_and_servedios_rows_are_of_three_kinds_and_the_majority_is_right():
+    X, y = long_servedio(4000, seed=1)
+    agrees = (2 * y - 1)[:, None] == X
+    kinds = pd.Series(zip(agrees[:, :11].sum(axis=1), agrees[:, 11:].sum(axis=1), strict=True))
+    shares = {(11, 10): 0.25, (11, 0): 0.25, (5, 6): 0.5}
+    assert kinds.value_counts(normalize=True).to_dict() == pytest.approx(shares, abs=0.03)
+    np.testing.assert_array_equal(X.sum(axis=1) > 0, y)
+    same_rows, flipped = long_servedio(4000, 0.1, seed=1)
+    assert ((same_rows == X).all(), (flipped != y).sum()) == (True, 400)
+
+
+def test_mislabelling_changes_exactly_its_share():
+    _, labels = load_sample("penguins")
+    changed = mislabel(labels[::2], 0.25, seed=3)
+    assert ((changed != labels[::2]).sum(), set(changed)) == (43, set(labels))

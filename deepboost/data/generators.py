@@ -1,4 +1,4 @@
-"""Seeded point clouds in the plane."""
+"""Seeded data: point clouds in the plane, and Long and Servedio's 21 voters."""
 
 from collections.abc import Callable
 
@@ -68,6 +68,24 @@ def generate(
     rng = np.random.default_rng(seed)
     y = rng.permutation(np.arange(size) % n_classes)
     X = GENERATORS[name](rng, y, n_classes) + noise * rng.normal(size=(size, 2))
-    wrong = rng.permutation(size)[: round(flipped * size)]
+    return X, flip(y, flipped, n_classes, rng)
+
+
+def long_servedio(size: int = 300, flipped: float = 0.0, seed: int = 0) -> tuple[Floats, Ints]:
+    """21 features of ±1 whose majority is always right, yet on which a few flipped labels mislead boosting.
+
+    From Long and Servedio (2010). In a quarter of the rows every feature agrees with the label; in a quarter, the
+    first 11 alone; in the rest, 5 of the first 11 and 6 of the last 10.
+    """
+    rng = np.random.default_rng(seed)
+    y, kind = rng.integers(2, size=size), rng.integers(4, size=(size, 1))
+    some = [rng.permuted(np.tile(np.arange(among) < n, (size, 1)), axis=1) for n, among in ((5, 11), (6, 10))]
+    agrees = np.select([kind == 0, kind == 1], [np.ones(21, bool), np.arange(21) < 11], np.hstack(some))
+    return np.where(agrees == y[:, None], 1.0, -1.0), flip(y, flipped, 2, rng)
+
+
+def flip(y: Ints, share: float, n_classes: int, rng: np.random.Generator) -> Ints:
+    """Labels 0, 1, …, of which this share has been moved to another class."""
+    y, wrong = y.copy(), rng.permutation(len(y))[: round(share * len(y))]
     y[wrong] = (y[wrong] + rng.integers(1, n_classes, len(wrong))) % n_classes
-    return X, y
+    return y

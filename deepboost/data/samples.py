@@ -1,6 +1,8 @@
 """The data sets shipped in sample_data/."""
 
+from collections.abc import Mapping
 from functools import cache
+from string import ascii_uppercase
 from typing import NamedTuple
 
 import pandas as pd
@@ -15,6 +17,8 @@ class Sample(NamedTuple):
     target: str
     credit: str
     image_shape: tuple[int, int] | None = None  # if the last features are the pixels of an image
+    n_train: int | None = None  # if by custom the first so many rows train, and the rest test
+    class_of: Mapping[str, str] | None = None  # if the file's labels are merged into fewer classes
 
 
 SAMPLES = {
@@ -28,6 +32,13 @@ SAMPLES = {
     "ocr49-mnist": Sample("Digits 4 and 9, all of MNIST", "digit", _MNIST, (20, 20)),
     "penguins": Sample("Penguins", "species", "K. Gorman, Palmer Station LTER (CC0)"),
     "digits-two-views": Sample("Digits, two views", "digit", "M. van Breukelen et al. 1998; UCI", (16, 15)),
+    "letter": Sample(
+        "Letters A–M and N–Z",
+        "letter",
+        "D. Slate; Frey and Slate 1991; UCI",
+        n_train=16_000,
+        class_of={letter: "A–M" if letter <= "M" else "N–Z" for letter in ascii_uppercase},
+    ),
 }
 
 
@@ -40,5 +51,6 @@ def load_sample(name: str) -> tuple[pd.DataFrame, "pd.Series[str]"]:
     """The features and the labels of a shipped data set."""
     if name not in SAMPLES:
         raise ValueError(f"There is no sample {name!r}. The samples are {', '.join(SAMPLES)}.")
-    table, target = _read(name), SAMPLES[name].target
-    return table.drop(columns=target), table[target].astype(str)
+    table, sample = _read(name), SAMPLES[name]
+    labels = table[sample.target].astype(str)
+    return table.drop(columns=sample.target), labels.map(sample.class_of) if sample.class_of else labels

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from deepboost.arrays import Ints
+from deepboost.data.generators import flip
 
 
 def class_names(labels: pd.Series) -> list[str]:
@@ -31,3 +32,10 @@ def hold_out(labels: pd.Series, test_share: float, seed: int) -> tuple[Ints, Int
     sizes = by_class.transform("size")
     is_test = (by_class.cumcount() < np.minimum((sizes * test_share).round(), sizes - 1)).to_numpy()
     return np.sort(order[~is_test]), np.sort(order[is_test])
+
+
+def mislabel(labels: pd.Series, share: float, seed: int) -> pd.Series:
+    """The labels, of which this share has been changed to another class."""
+    codes, names = pd.factorize(labels, sort=True)
+    changed = flip(codes, share, len(names), np.random.default_rng([seed, 1]))  # not the numbers of `hold_out`
+    return pd.Series(names[changed], labels.index, name=labels.name)

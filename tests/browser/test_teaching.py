@@ -1,4 +1,4 @@
-"""The Step lab, Margins and Lessons in Chromium."""
+"""The Step lab and Lessons in Chromium."""
 
 import math
 
@@ -31,27 +31,6 @@ def test_the_lab_starts_from_a_round(visit):
     with repainting(page):
         type_value(page, "toll", 0.1)
     assert slot(page, "bound", "error") == pytest.approx(run_with().trace.steps["error"][4], rel=6e-3)
-
-
-def test_dragging_rho_and_picking_margins(visit):
-    page, run = visit("margins?round=60", width=820, height=1180), run_with()
-    settle(page)
-    margins = run.model.margins(run.data.X, run.data.y)
-    with repainting(page):
-        page.mouse.click(*point_at(page, "margins", 0.5, 0.5))
-    rho = float(page.locator("[data-setting=rho] .db-value").input_value())
-    assert rho == pytest.approx(0.5, abs=0.011)
-    expect(panel(page, "margins")).to_contain_text(f"{(margins <= rho).mean():.1%}")
-    panel(page, "histogram").scroll_into_view_if_needed()
-    page.mouse.move(*point_at(page, "histogram", 0.3, 0.05))
-    page.mouse.down()
-    with repainting(page):
-        page.mouse.move(*point_at(page, "histogram", 0.6, 0.05))
-    page.mouse.up()
-    settle(page)
-    low, high = (float(page.locator(f"[data-setting=margin_{end}] .db-value").input_value()) for end in ("from", "to"))
-    assert (low, high) == pytest.approx((0.3, 0.6), abs=0.011)
-    expect(panel(page, "rows")).to_contain_text(f"{((low <= margins) & (margins <= high)).sum()} rows")
 
 
 def test_a_lecture_goes_through_every_lesson(visit):

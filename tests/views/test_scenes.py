@@ -33,7 +33,7 @@ def ends(name):
 
 EXTREMES = [
     *(change for name in [*KNOBS, "margin_from", "margin_to"] for change in ends(name)),
-    *({"data": name, "max_iter": 5} for name in [*GENERATORS, *SAMPLES]),
+    *({"data": name, "max_iter": 5} for name in [*GENERATORS, "long-servedio", *SAMPLES]),
     *({"data": "ocr17", **change} for change in [*ends("test_share"), {"lam": 10.0}]),
     {"lam": 0.0, "beta": 0.0, "noise": 0.0, "data": "blobs"},
     {"lam": 0.0, "beta": 0.0, "noise": 0.0, "max_iter": 1000, "loss": "logistic", "step": "line_search"},
@@ -115,12 +115,31 @@ def test_the_margins_page_shows_margin_bound(rho):
 
 
 @pytest.mark.parametrize(
-    "changes", [{}, {"gamma": 0.2, "data": "german", "seed": 3}, {"data": "penguins", "side_a": (0,), "side_b": (2,)}]
+    "changes",
+    [
+        {},
+        {"gamma": 0.2, "data": "german", "seed": 3},
+        {"data": "penguins", "side_a": (0,), "side_b": (2,)},
+        {"data": "penguins", "mislabelled": 0.2},
+        {"data": "letter", "max_iter": 3},
+        {"data": "long-servedio", "flipped": 0.1},
+    ],
 )
 def test_the_snippet_fits_the_same_model(changes):
     subject, names = subject_with(**changes), {}
     exec(snippet(subject.table(), subject.settings), names)
     assert names["model"].trace_.to_frame().equals(run_with(**changes).trace.to_frame())
+
+
+def test_a_table_has_its_own_setting_for_flips_and_its_test_labels_stay_true():
+    clean, linked, noisy = (
+        subject_with(data="letter", **flips).data for flips in ({}, {"flipped": 0.3}, {"mislabelled": 0.1})
+    )
+    assert (clean.classes, clean.row_numbers[-1], len(clean.y_test)) == (["A–M", "N–Z"], 16_000, 4000)
+    np.testing.assert_array_equal(linked.y, clean.y)
+    np.testing.assert_array_equal(noisy.y_test, clean.y_test)
+    np.testing.assert_array_equal(noisy.flipped, noisy.y != clean.y)
+    assert noisy.flipped.sum() == 1600
 
 
 @pytest.mark.parametrize("seed", range(20))

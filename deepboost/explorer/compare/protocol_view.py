@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from deepboost.data.generators import GENERATORS
 from deepboost.data.writing import csv_bytes
 from deepboost.explorer.compare.watching import permit, watch
 from deepboost.explorer.viewer import viewer
@@ -77,6 +76,6 @@ def _notes(number: int, settings: Settings, in_paper: bool) -> str:
         notes.append("The paper's folds were not these, and it has no figures for DeepBoost-γ.")
     if in_paper and settings.data.startswith("ocr"):
         notes.append("These digits' features are stand-ins for the paper's, so the errors need not agree.")
-    if settings.data in GENERATORS and settings.flipped:
+    if settings.flipped_share:
         notes.append("Flipped labels stay flipped in the test folds.")
     return " ".join(notes)

@@ -7,7 +7,6 @@ import streamlit as st
 
 from deepboost.analysis.dataset import Dataset
 from deepboost.analysis.problem import Problem
-from deepboost.data.generators import GENERATORS
 from deepboost.explorer.compare.watching import permit, watch
 from deepboost.explorer.viewer import viewer
 from deepboost.explorer.widgets import colours, show_chart, show_problem
@@ -87,7 +86,7 @@ def _explanation(data: Dataset, settings: Settings) -> str:
     )
     if not _is_of_the_run(settings):
         about += f"**Your run uses the other algorithm**, until you choose a setting of {name} here. "
-    if settings.data in GENERATORS and settings.flipped:
+    if settings.flipped_share:
         about += "Flipped labels stay flipped in every fold. "
     if settings.compare_view == "map":
         about += "Stronger blue is more" + ", up to the worst fifth" * (settings.metric == "error")

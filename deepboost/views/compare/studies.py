@@ -10,6 +10,7 @@ import numpy as np
 
 from deepboost.analysis.dataset import Dataset
 from deepboost.data.encoding import TableEncoder
+from deepboost.data.splits import mislabel
 from deepboost.study import (
     GRIDS,
     NestedStudy,
@@ -83,7 +84,8 @@ def _protocol_job(table: Table, settings: Settings) -> Job[ProtocolStudy]:
     number, labels = int(settings.paper_table), table.binary_labels(settings)
     kept, columns = labels.notna().to_numpy(), algorithms(number, GRIDS["full"])
     features = table.features if kept.all() else table.features[kept]
-    start = partial(stream_protocol, features, labels[kept], number, seed=settings.seed, transformer=TableEncoder())
+    labels = mislabel(labels[kept], settings.mislabelled if table.test is None else 0, settings.seed)
+    start = partial(stream_protocol, features, labels, number, seed=settings.seed, transformer=TableEncoder())
     fits = N_RUNS * sum(len(expand(*column)) for column in columns.values())
     width = split(table, settings).X.shape[1]
     return plan(start, columns["DeepBoost"][0], (len(features), width), fits, 4)

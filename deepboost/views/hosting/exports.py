@@ -47,14 +47,19 @@ def fitting_script(
     else:
         if sides:
             lines.insert(1, "y = two_sides(y, {!r}, {!r})".format(*sides))
-        imports += [
-            "from deepboost.data.encoding import TableEncoder",
-            "from deepboost.data.splits import hold_out" + ", two_sides" * bool(sides),
-            "from sklearn.pipeline import make_pipeline",
-        ]
+        uses = {"hold_out": not table.n_train, "mislabel": settings.mislabelled, "two_sides": sides}
+        if any(uses.values()):
+            imports.append(f"from deepboost.data.splits import {', '.join(name for name in uses if uses[name])}")
+        imports += ["from deepboost.data.encoding import TableEncoder", "from sklearn.pipeline import make_pipeline"]
+        parts = f"hold_out(y, test_share={settings.test_share}, seed={settings.seed})"
+        if table.n_train:
+            parts = f"range({table.n_train}), range({table.n_train}, len(y))"
+        labels = "y.iloc[train]"
+        if settings.mislabelled:
+            labels = f"mislabel({labels}, share={settings.mislabelled}, seed={settings.seed})"
         lines += [
-            f"train, test = hold_out(y, test_share={settings.test_share}, seed={settings.seed})",
-            "pipeline = make_pipeline(TableEncoder(), model).fit(X.iloc[train], y.iloc[train])",
+            f"train, test = {parts}",
+            f"pipeline = make_pipeline(TableEncoder(), model).fit(X.iloc[train], {labels})",
             'if len(test):\n    print("test error:", 1 - pipeline.score(X.iloc[test], y.iloc[test]))',
         ]
     return "\n".join([_HOW_TO_RUN, *sorted(imports), "", *lines, ""])

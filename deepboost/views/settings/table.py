@@ -34,6 +34,7 @@ def _code(label: str, longest: int) -> Any:
 
 
 _DATA = {name: name.capitalize() for name in GENERATORS} | {"xor": "XOR", "ten": "Ten points"}
+_DATA |= {"long-servedio": "Long and Servedio's 21 voters"}
 _DATA |= {name: sample.title for name, sample in SAMPLES.items()}
 _DATA |= {"drawn": "Your drawing", "upload": "Your table"}
 HIDEABLE = {"lam": "λ", "beta": "β", "gamma": "γ", "loss": "Loss", "algorithm": "Algorithm", "data": "Data"}
@@ -55,6 +56,9 @@ class Settings:
         0.5,
         0.01,
         help="The share of training labels made wrong. Test labels stay true.",
+    )
+    mislabelled: float = _number(  # for tables, whose links carry a `flipped` that has no effect on them
+        "Flipped labels", 0.0, 0, 0.5, 0.01, help="The share of training labels made wrong. Test labels stay true."
     )
     test_share: float = _number("Share held out to test", 0.3, 0.1, 0.9, 0.05)
     seed: int = _number("Seed", 7, 0, 999_999, help="Picks the generated points, or the split into train and test.")
@@ -210,7 +214,16 @@ class Settings:
         """The settings that the rows come from, less those that only make sense beside a table."""
         if self.data in GENERATORS:
             return "data", "size", "noise", "flipped", "seed"
-        return ("data",) if self.data in ("drawn", "ten") else ("data", "test_share", "seed")
+        if self.data == "long-servedio":
+            return "data", "size", "flipped", "seed"
+        if self.data in SAMPLES and SAMPLES[self.data].n_train:
+            return "data", "mislabelled", "seed"
+        return ("data",) if self.data in ("drawn", "ten") else ("data", "test_share", "mislabelled", "seed")
+
+    @property
+    def flipped_share(self) -> float:
+        """The share of these data's training labels that is made wrong."""
+        return next((getattr(self, name) for name in ("flipped", "mislabelled") if name in self.data_names), 0.0)
 
     def to_query(self, names: Iterable[str] | None = None) -> str:
         """The run's own settings always, so that a link outlives a change of defaults; the rest if changed."""
@@ -227,7 +240,7 @@ SPECS: dict[str, Spec] = {entry.name: entry.metadata["spec"] for entry in fields
 DEFAULTS = Settings()
 MODEL_SETTINGS = ("algorithm", "lam", "beta", "gamma", "loss", "families", "max_depth", "max_iter", "step")
 DATA_SETTINGS = (
-    *("data", "size", "noise", "flipped", "test_share", "seed", "side_a", "side_b"),
+    *("data", "size", "noise", "flipped", "mislabelled", "test_share", "seed", "side_a", "side_b"),
     *("table", "target", "switched", "points"),
 )
 _ALWAYS_LINKED = {"data", "size", "noise", "flipped", "test_share", "seed", *MODEL_SETTINGS}

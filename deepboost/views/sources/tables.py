@@ -11,10 +11,10 @@ from deepboost.analysis.dataset import Dataset
 from deepboost.analysis.problem import Problem
 from deepboost.arrays import Bools, Floats, Ints
 from deepboost.data.encoding import TableEncoder
-from deepboost.data.generators import GENERATORS, generate
+from deepboost.data.generators import GENERATORS, generate, long_servedio
 from deepboost.data.labels import class_labels
 from deepboost.data.samples import SAMPLES, load_sample
-from deepboost.data.splits import class_names, hold_out, two_sides
+from deepboost.data.splits import class_names, hold_out, mislabel, two_sides
 from deepboost.views.settings.table import Settings
 from deepboost.views.sources.drawing import Drawing, points_as_code
 from deepboost.views.sources.upload import Upload
@@ -33,6 +33,7 @@ class Table:
     test: tuple[pd.DataFrame, pd.Series] | None = None  # if given, all of `features` is for training
     image_shape: tuple[int, int] | None = None
     flipped: Bools | None = None  # the rows whose labels were made wrong on purpose
+    n_train: int | None = None  # if given, the first so many rows train and the rest test
 
     @cached_property
     def classes(self) -> list[str]:
@@ -89,11 +90,13 @@ def shipped_table(settings: Settings, n_classes: int = 2) -> Table:
         return _ten_points()
     if settings.data in GENERATORS:
         return _generated(settings.data, settings.size, settings.noise, settings.flipped, settings.seed, n_classes)
+    if settings.data == "long-servedio":
+        return _voters(settings.size, settings.flipped, settings.seed)
     return _sample(settings.data)
 
 
 def split(table: Table, settings: Settings, binary: bool = True) -> Dataset:
-    return _split(table, settings.only("side_a", "side_b", "test_share", "seed"), binary)
+    return _split(table, settings.only("side_a", "side_b", "test_share", "mislabelled", "seed"), binary)
 
 
 def plane_frame(X: Floats, y: Ints) -> tuple[pd.DataFrame, pd.Series]:
@@ -112,6 +115,18 @@ def _generated(name: str, size: int, noise: float, flipped: float, seed: int, n_
 
 
 @cached
+def _voters(size: int, flipped: float, seed: int) -> Table:
+    def framed(X: Floats, y: Ints) -> tuple[pd.DataFrame, pd.Series]:
+        return pd.DataFrame(X).rename(columns=lambda k: f"voter {k + 1}"), pd.Series(np.where(y, "B", "A"), dtype="str")
+
+    code = "from deepboost.data.generators import long_servedio\n\n"
+    code += f"X, y = long_servedio(size={size}, flipped={flipped}, seed={seed})"
+    (X, y), (_, true_y) = (long_servedio(size, share, seed) for share in (flipped, 0.0))
+    test = long_servedio(GENERATED_TEST_ROWS, 0.0, seed + 10**6)
+    return Table(*framed(X, y), code, framed(*test), flipped=y != true_y)
+
+
+@cached
 def _uploaded(upload: Upload, settings: Settings) -> Table:
     features, target = upload.chosen(settings)
     return Table(upload.frame[features], class_labels(upload.frame[target]), upload.code(features, target))
@@ -120,15 +135,22 @@ def _uploaded(upload: Upload, settings: Settings) -> Table:
 @cached
 def _sample(name: str) -> Table:
     code = f"from deepboost.data.samples import load_sample\n\nX, y = load_sample({name!r})"
-    return Table(*load_sample(name), code, image_shape=SAMPLES[name].image_shape)
+    return Table(*load_sample(name), code, image_shape=SAMPLES[name].image_shape, n_train=SAMPLES[name].n_train)
 
 
 @cached
 def _split(table: Table, settings: Settings, binary: bool) -> Dataset:
     labels = table.binary_labels(settings) if binary else table.labels
     if table.test is None:
-        rows, test_rows = hold_out(labels, settings.test_share, settings.seed)
+        if table.n_train:
+            rows, test_rows = np.split(np.arange(len(labels)), [table.n_train])
+        else:
+            rows, test_rows = hold_out(labels, settings.test_share, settings.seed)
         train, train_labels = table.features.iloc[rows], labels.iloc[rows]
+        if settings.mislabelled:
+            train_labels = mislabel(train_labels, settings.mislabelled, settings.seed)
+            if train_labels.nunique() < labels.nunique():
+                raise Problem("Flipping these labels leaves a class with no training row. Flip fewer.")
         test, test_labels = table.features.iloc[test_rows], labels.iloc[test_rows]
     else:
         rows = np.arange(len(labels))
@@ -143,6 +165,6 @@ def _split(table: Table, settings: Settings, binary: bool) -> Dataset:
         list(classes),
         encoder,
         rows + 1,
-        np.zeros(len(rows), bool) if table.flipped is None else table.flipped[rows],
+        (train_labels != labels.iloc[rows]).to_numpy() if table.flipped is None else table.flipped[rows],
         table.image_shape,
     )

@@ -27,7 +27,7 @@ from deepboost.views.two_learners.regions import regions_panel
 from deepboost.views.two_learners.task import chosen_columns, default_columns, runs_of, task_of
 
 CONTROLS = ("learning_rate", "order", "quadratic")
-_SETTINGS = ("test_share", "seed", "view_g", "view_h", "pair_rounds", "learning_rate", "order")
+_SETTINGS = ("test_share", "mislabelled", "seed", "view_g", "view_h", "pair_rounds", "learning_rate", "order")
 _BYTES_A_FRAME = 25_000
 
 
