@@ -6,13 +6,14 @@ from importlib import import_module
 PARTS = {
     **dict.fromkeys(("training", "adaboost", "prediction", "scaling", "memory"), "engine"),
     "two_learners": "two_learners",
-    **dict.fromkeys(("sweeps", "accuracy"), "study"),
+    "sweeps": "study",
+    "accuracy": "accuracy",
     **dict.fromkeys(("start", "playback", "changes", "upload"), "app"),
     "classroom": "classroom",
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-parser.add_argument("files", nargs="*", help="more tables to train on")
+parser.add_argument("files", nargs="*", help="more tables to train on; for accuracy, folders that hold its tables")
 parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
 options = parser.parse_args()
 for part in options.only:

@@ -51,8 +51,8 @@ def workloads(files):
         yield name, arrays(*load_sample(name))
     yield "500,000 × 30", synthetic(500_000, 30)
     yield "10,000 × 300", synthetic(10_000, 300)
-    for path in files:
-        yield Path(path).stem, from_file(path)
+    for path in filter(Path.is_file, map(Path, files)):
+        yield path.stem, from_file(path)
 
 
 def ours(depth, loss="logistic", rounds=ROUNDS):

@@ -40,11 +40,13 @@ TUNING = {
         *map(Table, ("breastcancer", "ionosphere", "german", "diabetes", "load_breast_cancer", "Sonar.rda")),
         *map(Table, ("heart.dat", "bupa.dat", "saheart.dat", "australian.dat", "haberman.dat")),
         Table("winequality-red.csv", lambda quality: quality > 5),
+        *(Table(source, first_half) for source in ("tae.dat", "led7digit.dat", "movement_libras.dat")),
     ],
     "larger or cleaner": [
         *map(Table, ("ocr49", "spambase.data", "magic04.data", "adult.data", "phoneme.csv")),
         *map(Table, ("banknote_authentication.csv", "ring.dat", "chess.dat")),
         Table("LetterRecognition.rda", first_half, 0),
+        *(Table(source, first_half) for source in ("marketing.dat", "segment.dat", "Vowel.rda")),
     ],
 }
 # These were first run when it was settled.

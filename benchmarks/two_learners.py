@@ -24,7 +24,9 @@ def compare(X, y, views, train_size, at_least):
     X_train, X_test, y_train, y_test = train_test_split(X, y, train_size=train_size, stratify=y, random_state=0)
     models = {"LightGBM": LGBMClassifier(n_estimators=ROUNDS, verbose=-1)}
     for order in ("first", "second"):
-        models[f"Two learners, {order} order"] = TwoLearnerBoostClassifier(views, order=order, max_iter=ROUNDS)
+        models[f"Two learners, {order} order"] = TwoLearnerBoostClassifier(
+            views, order=order, max_iter=ROUNDS, calibrate=False
+        )
     fits = {name: partial(model.fit(X_train, y_train).fit, X_train, y_train) for name, model in models.items()}
     times = race(fits, at_least=at_least)
     header(f"{train_size:,} × {X.shape[1]}", "Rounds run", "Fit, ms", "Share of LightGBM's time", "Test error")

@@ -17,9 +17,9 @@ _LEAST_GAIN = 0.14  # what a split below the root must gain, in standard errors 
 _LEAST_NOISE = 0.05  # on separable rows the noise vanishes, and λ would follow it to an overconfident model
 
 
-def noise_multiple(m: float) -> float:
-    """κ. The price r bounds the worst case, and the more rows there are, the more it overstates the usual one."""
-    return min(0.8 / math.cbrt(m), 0.2)
+def noise_multiple(m: float, n_features: int) -> float:
+    """κ. The price r bounds the worst case, and overstates the usual one more as rows and features are added."""
+    return min(1.6 / (math.cbrt(m) * math.sqrt(math.log2(n_features + 2))), 0.2)
 
 
 @inner
@@ -35,7 +35,7 @@ def count_searches(rules: Rules) -> int:
 
 @inner
 def draw_key(rules: Rules, n_done: int, search: int) -> int:
-    """What picks the rows and features of one search. A round's last search has all of them."""
+    """What picks the rows, features and cuts of one search. A round's last search leaves nothing to chance."""
     return EVERYTHING if search == count_searches(rules) - 1 else scramble(n_done, search) | 1
 
 

@@ -59,7 +59,7 @@ def run(recipe: Recipe, data: TrainingSet, kept: Bools | None, on_progress: Call
         tol=recipe.tol,
         complexities=complexity(recipe.families, np.arange(largest_tree(depth, n_rows) + 1), m, n_features),
         auto=rule.lam is None,
-        kappa=noise_multiple(m),
+        kappa=noise_multiple(m, n_features),
         m=m,
     )
     with claim_workers(recipe.n_jobs, useful_workers(n_rows, n_features, depth)) as workers:

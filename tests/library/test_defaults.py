@@ -38,7 +38,7 @@ def test_the_trace_of_an_automatic_lam_is_true(seed, loss):
     lam = np.inf
     for t, record in enumerate(frame.itertuples()):
         weights, mean = naive.distribution(loss, path[t] @ votes)
-        lam = min(lam, 0.8 / 150 ** (1 / 3) * np.sqrt(np.mean((weights * 150 * mean) ** 2)))
+        lam = min(lam, 1.6 / 150 ** (1 / 3) / np.sqrt(np.log2(5)) * np.sqrt(np.mean((weights * 150 * mean) ** 2)))
         prices, options = lam * complexities + 1e-4, trace.options(t + 1)
         assert (record.lam, record.price) == pytest.approx((lam, prices[record.coordinate]))
         assert record.error == pytest.approx(weights @ (votes[record.coordinate] < 0))
@@ -68,6 +68,12 @@ def test_noisy_labels_get_a_larger_lam_than_clean_ones():
 def test_one_flag_is_learned_however_the_rows_are_drawn(n_rows):
     flag = np.arange(n_rows)[:, None] % 2
     assert DeepBoostClassifier().fit(flag, flag[:, 0]).score(flag, flag[:, 0]) == 1
+
+
+@pytest.mark.parametrize("n_rows", [30, 200, 5000])
+def test_a_sharp_boundary_is_found_though_cuts_are_drawn(n_rows):
+    x = (np.arange(n_rows) * 200 // n_rows)[:, None]
+    assert DeepBoostClassifier().fit(x, x[:, 0] > 160).score(x, x[:, 0] > 160) == 1
 
 
 def test_the_rows_hashes_are_balanced_and_unrelated():

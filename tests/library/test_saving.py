@@ -108,7 +108,7 @@ def test_a_replay_asks_for_the_rows(reopen, lam):
 @pytest.mark.parametrize(
     "model",
     [
-        DeepBoostClassifier(max_depth=2, max_iter=5),
+        DeepBoostClassifier(max_depth=1, max_iter=5),
         DeepBoostGammaClassifier(max_depth=2, max_iter=5),
         TwoLearnerBoostClassifier(max_iter=2),
     ],

@@ -12,9 +12,9 @@ import numpy as np
 from deepboost.arrays import Array, Bits, Ints
 from deepboost.engine.lowlevel.compiler import inlined, inner
 from deepboost.engine.lowlevel.histogram import Layout, complete_histogram, fill_histogram, subtract_histogram
-from deepboost.engine.lowlevel.sampling import EVERYTHING
+from deepboost.engine.lowlevel.sampling import EVERYTHING, scramble
 from deepboost.engine.lowlevel.simd import LANES, WORD, between, count_ones
-from deepboost.engine.lowlevel.splitting import SLACK, best_bin, best_feature, left_total, scan, scan_shared
+from deepboost.engine.lowlevel.splitting import SLACK, best_bin, best_feature, draw_bin, left_total, scan, scan_shared
 from deepboost.engine.lowlevel.team import Worker, wait_at_barrier
 
 NODE = np.dtype(
@@ -53,7 +53,7 @@ class Growth(NamedTuple):
     weights: Array  # int32, proportional to y D(i), and 0 unless the row is drawn
     drawn: Bits
     total: int  # of the weights
-    key: int  # picks each node's features
+    key: int  # picks each node's features and cut
     least_gain: int  # of a split below the root
 
 
@@ -158,6 +158,9 @@ def _find_best_splits(search: Search, layout: Layout, me: Worker, growth: Growth
         if gain > too_little:
             pair = (totals[own], totals[1])
             code, missing = best_bin(histograms[slot + own], histograms[slot + 1], pair, shared, starts, feature, gain)
+            if growth.key != EVERYTHING and not shared:
+                chance = scramble(growth.key + first + k, -1)
+                code = draw_bin(histograms[slot + k], totals[k], starts, feature, gain, missing == 1, chance)
             node["feature"], node["code"] = feature, code
             # Where training does not tell, missing values go the way of the median.
             node["missing_left"] = missing == 1 or (missing < 0 and code >= search.features[feature]["median_bin"])

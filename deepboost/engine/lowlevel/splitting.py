@@ -11,6 +11,7 @@ from deepboost.engine.lowlevel.simd import LANES, WORD, ints, larger, load, smal
 
 # Gains this close are tied, and a gain this small is none: it is what rounding the weights can cause.
 SLACK = 64
+_NEARLY = 0.7  # of the best gain, for a cut that is drawn at random
 
 
 @inner
@@ -85,6 +86,23 @@ def best_bin(
         if left or right:
             return code, -1 if left and right else int(left)
     return code, -1
+
+
+@inner
+def draw_bin(histogram: Array, total: int, starts: Ints, feature: int, gain: int, missing_left: bool, key: int) -> int:
+    """Any of a feature's bins whose gain comes near `gain`, its best, each with the same chance."""
+    start, stop = starts[feature // LANES] + feature % LANES, starts[feature // LANES + 1]
+    wanted, first_lead = abs(total) + _NEARLY * gain - SLACK, 2 * histogram[start] * missing_left - total
+    lead, n_good = first_lead, 0  # the lead is L − (T − L)
+    for position in range(start + LANES, stop, LANES):
+        lead += 2 * histogram[position]
+        n_good += abs(lead) >= wanted
+    lead, code, to_pass = first_lead, 0, key % n_good
+    while to_pass >= 0:
+        code += 1
+        lead += 2 * histogram[start + LANES * code]
+        to_pass -= abs(lead) >= wanted
+    return code
 
 
 @inner
