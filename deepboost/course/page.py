@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from deepboost.course.lessons import LESSONS, Step, settings_at
+from deepboost.player.prose import Node
 from deepboost.player.protocol import Button, Card, Controls, Move
 from deepboost.player.scene import Scene
 from deepboost.views.hosting.exports import Download
@@ -84,7 +85,7 @@ class LessonsPage(Page):
         number = subject.settings.lesson
         if not number:
             starts = [_to(f"{k} · {each.title}: {each.question}", k, 1) for k, each in enumerate(LESSONS, 1)]
-            return Card("Lessons", [_ABOUT], starts)
+            return Card("Lessons", [Node("p", [_ABOUT])], starts)
         lesson, (at, step) = LESSONS[number - 1], current_step(subject.settings)
         buttons = []
         if at > 1 or number > 1:
@@ -97,7 +98,7 @@ class LessonsPage(Page):
         buttons += [_to("Reset step", number, at), Button("All lessons", Move(action="leave"))]
         exercise = [f"Try it. {lesson.exercise}"] if at == len(lesson.steps) else []
         heading = f"{number} · {lesson.title} · {at}/{len(lesson.steps)}"
-        return Card(heading, [lesson.question, step.text, *exercise], buttons)
+        return Card(heading, [Node("p", [p]) for p in (lesson.question, step.text, *exercise)], buttons, heading)
 
 
 def _page(subject: Subject) -> Page:

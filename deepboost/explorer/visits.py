@@ -10,7 +10,8 @@ from deepboost.explorer.tables import TABLES
 from deepboost.player.protocol import Request
 from deepboost.views.compare.page import ComparePage
 from deepboost.views.data.page import DataPage, is_drawing
-from deepboost.views.hosting.answering import Visit, exported_page, reply_to, scene_of
+from deepboost.views.hosting.answering import Visit, reply_to, scene_of
+from deepboost.views.hosting.exported_page import exported_page
 from deepboost.views.hosting.exports import Download
 from deepboost.views.hosting.page import Page
 from deepboost.views.margins.page import MarginsPage

@@ -13,7 +13,7 @@ OWN_SETTINGS = {"round": None, "speed": "5", "maths": 0, "stage": 0, "point": No
 
 _HERE = Path(__file__).parent
 _IMPORT = re.compile(r'^import [^;]*?"([^"]+)";\n', re.MULTILINE)
-STYLE = (_HERE / "player.css").read_text("utf-8")
+STYLE = "".join((_HERE / name).read_text("utf-8") for name in ("player.css", "card.css"))
 
 
 def bundle(entry: Path) -> str:

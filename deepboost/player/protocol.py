@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from deepboost.player.packing import pack
+from deepboost.player.prose import Words
 
 
 @dataclass(frozen=True)
@@ -78,11 +79,14 @@ class Controls:
 
 @dataclass(frozen=True)
 class Card:
-    """Words that stand beside the picture, as plain text."""
+    """Words that stand beside the picture."""
 
-    heading: str
-    paragraphs: Sequence[str]
+    title: str  # of the whole that this is a part of
+    words: Sequence[Words]
     buttons: Sequence[Button] = ()
+    place: str = ""  # its own query
+    parts: Sequence[str] = ()  # the queries of all the parts, in order, for the count and for printing
+    can_write: bool = False  # whether to offer the host's lesson builder
 
 
 @dataclass(frozen=True)

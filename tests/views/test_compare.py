@@ -12,7 +12,7 @@ from deepboost.study import NestedStudy
 from deepboost.views.compare.jobs import UNASKED_SECONDS, Job, plan
 from deepboost.views.compare.studies import VALUES, grid_of, nested_job, protocol_job, sweep_job
 from deepboost.views.compare.verdict import verdict
-from deepboost.views.hosting.answering import exported_page
+from deepboost.views.hosting.exported_page import exported_page
 from deepboost.views.settings.pins import MOST_PINS, read_pins, write_pins
 from deepboost.views.settings.table import SPECS, Settings
 from deepboost.views.sources.drawing import Drawing

@@ -59,7 +59,7 @@ export class Exchange {
   deliver(bytes, moves) {
     try {
       if (bytes instanceof HostFailure) this.player.fail(bytes.message);
-      else this.player.receive(unpack(bytes), moves);
+      else this.player.receive(bytes.is === "Reply" ? bytes : unpack(bytes), moves);
     } catch (error) {
       reportError(error); // one picture that cannot be drawn must not end the exchange
     }

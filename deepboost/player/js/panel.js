@@ -164,18 +164,20 @@ export class PanelView {
   }
 
   save() {
-    const { player, size } = this;
-    const round = player.scene.last_frame === null ? "" : `Round ${this.moment().frame} · `;
-    const figure = {
-      size: {
-        width: Math.max(size.width, 560),
-        height: Math.max(size.height, this.root.matches(".db-strip") ? 90 : 320),
-      },
-      title: this.title.textContent,
-      captions: [...this.captions.children].map((line) => line.textContent),
-      source: round + player.reply.caption,
-    };
-    const svg = figureAsSvg(figure, this.look, (g) => this.drawOn(g, figure.size, false));
-    offerFile(`${this.panel.key}.svg`, new Blob([svg], { type: "image/svg+xml" }));
+    const { width, height } = this.size;
+    const size = { width: Math.max(width, 560), height: Math.max(height, this.root.matches(".db-strip") ? 90 : 320) };
+    offerFile(`${this.panel.key}.svg`, new Blob([this.asSvg(size, this.source)], { type: "image/svg+xml" }));
+  }
+
+  // Names the round, the data and the settings.
+  get source() {
+    const { scene, reply } = this.player;
+    return (scene.last_frame === null ? "" : `Round ${this.moment().frame} · `) + reply.caption;
+  }
+
+  asSvg(size, source) {
+    const captions = [...this.captions.children].map((line) => line.textContent);
+    const figure = { size, title: this.title.textContent, captions, source };
+    return figureAsSvg(figure, this.look, (g) => this.drawOn(g, size, false));
   }
 }

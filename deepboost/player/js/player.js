@@ -3,6 +3,7 @@
 // A host has `answer(request)`, which gives a promise of a reply's bytes; `isLive`, if there is a Python behind it;
 // and optionally `follow(player)`, called when the link changes, and `room(top)`, the height left below `top`.
 
+import { CardView } from "./card.js";
 import { at, clamp, unpack } from "./channels.js";
 import { Clock } from "./clock.js";
 import { ControlList } from "./controls.js";
@@ -37,6 +38,7 @@ export class Player {
     this.probe = element("span", "db-probe", parent, { ontransitionend: () => this.layOut() });
     this.root = root;
     this.status = element("div", "db-status", root, { role: "status" });
+    this.card = new CardView(this, root);
     const views = element("div", "db-views", root);
     const controls = element("div", "db-controls", root);
     const row = element("div", "db-row", controls);
@@ -47,9 +49,6 @@ export class Player {
       more.style.setProperty("--db-top", `${this.opener.getBoundingClientRect().bottom + 6}px`);
     this.fixed = element("div", "db-fixed", root);
     const body = element("div", "db-body", root);
-    this.card = element("aside", "db-card", body, { hidden: true });
-    this.cardWords = element("div", "db-words", this.card);
-    const cardButtons = element("div", "db-tools", this.card);
     const picture = element("div", "db-picture", body);
     const bar = element("div", "db-bar", picture);
     this.transport = new Transport(this, bar);
@@ -59,7 +58,7 @@ export class Player {
     this.sentence = element("p", "db-sentence", telling);
     this.grid = new Grid(this, picture);
     this.note = element("div", "db-note", root, { role: "alert", onclick: () => this.say("") });
-    const lists = Object.entries({ views, row, more, tools, cardButtons });
+    const lists = Object.entries({ views, row, more, tools });
     this.lists = Object.fromEntries(lists.map(([name, node]) => [name, new ControlList(this, node)]));
     picture.hidden = true;
     this.picture = picture;
@@ -102,13 +101,13 @@ export class Player {
 
   receive(reply, moves) {
     if (this.opening !== this.asked) return; // another link was opened meanwhile
-    const isArrival = !!this.opening || reply.page !== this.page || reply.card?.heading !== this.reply.card?.heading;
+    const isArrival = !!this.opening || reply.page !== this.page || this.card.isNew(reply.card, moves);
     this.keepForUndo(reply, moves);
     const hadMaths = this.own.maths;
     Object.assign(this.own, reply.own);
     Object.assign(this, { reply, page: reply.page, query: reply.query, opening: null });
     this.overlayBytes = reply.overlay;
-    if (isArrival) this.grid.reset();
+    if (isArrival) for (const part of [this.grid, this.card]) part.reset();
     if (isArrival || "round" in reply.own) this.clock.isPlaying = false;
     if (reply.scene) {
       Object.assign(this, { sceneBytes: reply.scene, focus: null });
@@ -143,15 +142,12 @@ export class Player {
   showControls() {
     const { controls, card, complaints } = this.reply;
     const more = controls.more.flatMap((section) => [section, ...section.items]);
-    const parts = { ...controls, more, cardButtons: card?.buttons ?? [] };
+    const parts = { ...controls, more };
     for (const [name, list] of Object.entries(this.lists))
       list.update(parts[name], complaints, !this.exchange.isWanted);
     this.opener.hidden = !more.length;
     setText(this.fixed, controls.fixed);
-    this.card.hidden = !card;
-    this.cardWords.replaceChildren();
-    if (card) element("h2", "", this.cardWords, { textContent: card.heading });
-    for (const textContent of card?.paragraphs ?? []) element("p", "", this.cardWords, { textContent });
+    this.card.show(card);
     if (!this.root.querySelector(".db-live"))
       this.markLive(this.lists.row.root.querySelector(".db-slider:not(.db-idle)"));
   }
@@ -217,6 +213,7 @@ export class Player {
     if (!scene) return;
     this.picture.hidden = !scene.panels.length && !scene.sentence && !this.reply.controls.tools.length;
     root.classList.toggle("db-bare", !scene.panels.length);
+    this.card.layOut();
     this.drawWords();
     const { top } = this.grid.root.getBoundingClientRect();
     this.grid.layOut(
@@ -240,6 +237,7 @@ export class Player {
     write(this.sentence, (this.isInspecting ? this.overlay : (scene.stages[clock.stage - 1] ?? scene)).sentence, now);
     this.transport.draw();
     this.stageBar.draw();
+    this.card.draw(now);
     if (this.exchange.isWanted) return;
     for (const [name, values] of Object.entries(scene.followed)) this.lists.row.showValue(name, at(values, now));
   }

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from itertools import product
 from typing import cast
 from urllib.parse import parse_qsl
 
@@ -10,10 +9,9 @@ from deepboost.analysis.problem import REFUSALS
 from deepboost.player.bundle import OWN_SETTINGS
 from deepboost.player.protocol import Controls, Move, Reply, Request
 from deepboost.player.scene import Scene
-from deepboost.player.stored import stored_page
 from deepboost.views.hosting.controls import offered
 from deepboost.views.hosting.page import Page
-from deepboost.views.settings.specs import Choice, Number
+from deepboost.views.settings.specs import Number
 from deepboost.views.settings.table import SPECS, Settings, parse, read_query
 from deepboost.views.sources.subject import Subject
 
@@ -90,20 +88,3 @@ def reply_to(request: Request, visit: Visit) -> Reply:
         complaints=visit.complaints,
         note=visit.note,
     )
-
-
-def exported_page(visit: Visit) -> bytes:
-    """The page as one HTML file, which plays offline."""
-    page, settings = visit.page, visit.subject.settings
-    live = [control.name for control in offered(settings, () if settings.show else page.stored)]
-    replies = []
-    for options in product(*(cast(Choice, SPECS[name]).options for name in live)):
-        values = dict(zip(live, options, strict=True))
-        subject = visit.subject.changed(**values)
-        reply = reply_to(Request(visit.path, ""), Visit(visit.pages, visit.path, subject))
-        card = reply.card and replace(reply.card, buttons=())
-        controls = Controls(offered(subject.settings, live))
-        # The link would carry what the picture does not show, such as a drawing.
-        replies.append((values, replace(reply, query="", own={}, controls=controls, card=card).pack()))
-    opening = {name: getattr(settings, name) for name in (*live, *OWN_SETTINGS)}
-    return stored_page(page.caption(visit.subject), opening, replies)

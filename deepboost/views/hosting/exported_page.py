@@ -1,0 +1,31 @@
+"""A page as one HTML file, which plays offline."""
+
+from dataclasses import replace
+
+from deepboost.player.protocol import Control, Reply
+from deepboost.player.stored import stored_page
+from deepboost.views.hosting.answering import Visit
+from deepboost.views.hosting.ladders import Budget, LadderMaker
+
+_BUDGET = Budget(size=10e6, seconds=8)  # small enough to send by mail, and to wait for
+
+
+def exported_page(visit: Visit) -> bytes:
+    files: dict[str, str] = {}
+    ladder = LadderMaker(visit, _live(visit), lambda stored: files.update([stored]), _alone).within(_BUDGET)
+    return stored_page(visit.page.caption(visit.subject), ladder, files)
+
+
+def _live(visit: Visit) -> list[str]:
+    """The controls that the link asks for; or the page's own choice, with λ (for DeepBoost-γ, γ) if it has that."""
+    page, settings = visit.page, visit.subject.settings
+    if settings.live:
+        return list(settings.live)
+    in_use = [part.name for part in page.controls(visit.subject).row if isinstance(part, Control) and not part.idle]
+    price = [name for name in ("lam", "gamma") if name in in_use][:1]
+    return [*(() if settings.show else page.stored), *price]
+
+
+def _alone(reply: Reply) -> Reply:
+    """A lesson's step keeps its words, but leads to no other."""
+    return replace(reply, card=reply.card and replace(reply.card, buttons=(), parts=()))
