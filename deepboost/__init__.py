@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from deepboost.estimators import ArcGVClassifier as ArcGVClassifier
     from deepboost.estimators import DeepBoostClassifier as DeepBoostClassifier
     from deepboost.estimators import DeepBoostGammaClassifier as DeepBoostGammaClassifier
+    from deepboost.largest_margin import max_margin as max_margin
     from deepboost.saving import load as load
     from deepboost.saving import save as save
     from deepboost.theory.bound import margin_bound as margin_bound
@@ -21,6 +22,7 @@ _HOMES = {
     "TwoLearnerBoostClassifier": "two_learner.estimator",
     "load": "saving",
     "margin_bound": "theory.bound",
+    "max_margin": "largest_margin",
     "read_table": "data.reading",
     "save": "saving",
 }
