@@ -8,7 +8,7 @@ from deepboost.course.page import LessonsPage
 from deepboost.explorer.data.launched import welcome
 from deepboost.explorer.tables import TABLES
 from deepboost.player.protocol import Request
-from deepboost.views.compare.page import ComparePage
+from deepboost.views.compare.page import PLOTTED_VIEWS, ComparePage
 from deepboost.views.data.page import DataPage, is_drawing
 from deepboost.views.hosting.answering import Visit, reply_to, scene_of
 from deepboost.views.hosting.exported_page import exported_page
@@ -36,7 +36,7 @@ _ABOUT_UPLOADS = "The link holds none of your table, and asks for the same file.
 def has_script(path: str, subject: Subject) -> bool:
     """Whether the page has a part that Streamlit draws, by its script in pages/."""
     if path == "compare":
-        return subject.settings.compare_view != "side"
+        return subject.settings.compare_view in PLOTTED_VIEWS
     return path == "data" and not is_drawing(subject.settings)
 
 
@@ -47,7 +47,7 @@ def reply(viewer: str, request: Request) -> bytes:
         "has_body": has_script(visit.path, subject) or subject.lacks_table,
         "table": subject.upload.fingerprint if subject.upload else "",
     }
-    return replace(reply_to(request, visit), host=host).pack()
+    return replace(reply_to(request, visit, may_draft=True), host=host).pack()
 
 
 def offer(viewer: str, request: Request) -> dict[str, Any]:

@@ -102,6 +102,7 @@ class Reply:
     card: Card | None = None
     complaints: Mapping[str, str] = field(default_factory=dict)  # by setting
     note: str = ""
+    again: Sequence[Move] | None = None  # the scene is unfinished: ask again with these, unless the viewer moves first
     host: Mapping[str, Any] = field(default_factory=dict)  # for whatever surrounds the player
 
     def pack(self) -> bytes:

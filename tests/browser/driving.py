@@ -75,7 +75,8 @@ def settle(page):
         """() => {
           const root = document.querySelector("[data-testid=player][data-round]");
           const app = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState ?? "notRunning";
-          const isBehind = !root || root.ariaBusy === "true" || document.querySelector(".db-body-behind");
+          const isBehind = !root || root.ariaBusy === "true" || root.dataset.unfinished === "true"
+            || document.querySelector(".db-body-behind");
           const isIdle = !isBehind && app === "notRunning" && !root.parentElement.player.clock.easing;
           return isIdle || document.querySelector("[data-testid=stException]");
         }"""

@@ -16,7 +16,7 @@ export class Exchange {
   }
 
   get isBusy() {
-    return this.isWanted || this.isAsking;
+    return (this.isWanted || this.isAsking) && !this.isCarryingOn;
   }
 
   // Whatever changes during a request goes with the next, so a drag never builds a queue.
@@ -25,8 +25,15 @@ export class Exchange {
     const names = (one) => JSON.stringify([Object.keys(one.changes), Object.keys(one.pointed)]);
     if (isAdjustment(move) && isAdjustment(last) && names(move) === names(last)) this.moves.pop();
     if (move) this.moves.push(move);
-    this.isWanted = true;
+    Object.assign(this, { isWanted: true, isCarryingOn: false });
     if (!this.isAsking) this.ask();
+  }
+
+  // Ask for more of an unfinished scene. The picture is already that of the controls, so nobody is kept waiting.
+  carryOn(moves) {
+    if (this.isAsking) return;
+    Object.assign(this, { moves: [...moves], isWanted: true, isCarryingOn: true });
+    this.ask();
   }
 
   // Resolves once the picture is that of the controls.

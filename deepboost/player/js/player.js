@@ -122,6 +122,8 @@ export class Player {
       this.say([reply.note, ...unplaced.map(([, complaint]) => `${complaint}.`)].join(" ").trim());
     this.layOut();
     if (reply.scene) this.root.dataset.repaints = ++this.repaints;
+    this.root.dataset.unfinished = !!reply.again;
+    if (reply.again) setTimeout(() => this.reply === reply && this.exchange.carryOn(reply.again));
     if (isArrival) this.host.arrive?.();
     this.host.follow?.(this);
   }

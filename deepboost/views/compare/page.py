@@ -1,12 +1,18 @@
-"""The Compare page's controls, and the view that plays. The host draws the studies' charts."""
+"""The Compare page's controls, downloads, and the views that the player draws. The host draws the others' charts."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from deepboost.player.protocol import Button, Control, Controls, Move
+from deepboost.analysis.problem import REFUSALS
+from deepboost.data.generators import GENERATORS
+from deepboost.data.writing import csv_bytes
+from deepboost.player.protocol import Button, Control, Controls, Move, Section
 from deepboost.player.scene import Scene
-from deepboost.views.compare.side_by_side import side_by_side
-from deepboost.views.compare.studies import OWN_SETTINGS, SWEPT
+from deepboost.views.compare.jobs import UNASKED_SECONDS
+from deepboost.views.compare.side_by_side import side_by_side, side_table
+from deepboost.views.compare.studies import OWN_SETTINGS, SWEPT, finished_tables, swept_model
+from deepboost.views.compare.unfolding import CARRY_ON, STUDY_VIEWS, Unfolding
 from deepboost.views.hosting.controls import (
     MODEL_CONTROLS,
     PIN,
@@ -16,10 +22,22 @@ from deepboost.views.hosting.controls import (
     page_controls,
     run_controls,
 )
-from deepboost.views.hosting.page import Outcome, TreePage, caption_of
+from deepboost.views.hosting.exports import Download
+from deepboost.views.hosting.page import Draft, Outcome, TreePage, caption_of
 from deepboost.views.settings.pins import read_pins, write_pins
 from deepboost.views.settings.table import MODEL_SETTINGS, Settings
 from deepboost.views.sources.subject import Subject
+
+PLOTTED_VIEWS = (*SWEPT, "paper")
+# The controls of the views that choose their own models. With `_also_heeded` and the data, all that those depend on.
+_OWN_CONTROLS = {
+    "along": ("lam", "beta", "max_depth", "loss"),
+    "deeper": ("lam", "beta", "max_iter", "loss"),
+    "winner": (),
+    "flattery": ("max_iter", "loss"),
+    "paper": ("paper_table",),
+}
+_NOISY = {"noise": 0.3, "flipped": 0.1, "max_iter": 200}
 
 
 def may_take(settings: Settings) -> bool:
@@ -35,8 +53,11 @@ class ComparePage(TreePage):
     def controls(self, subject: Subject) -> Controls:
         settings = subject.settings
         tools: list[Control | Button] = []
-        if settings.compare_view == "paper":  # it sets the models itself
-            controls = page_controls(settings, ["paper_table"], [data_section(subject)])
+        if settings.compare_view in _OWN_CONTROLS:
+            names = _OWN_CONTROLS[settings.compare_view]
+            more = [data_section(subject), Section("The model", offered(settings, _also_heeded(settings)))]
+            controls = page_controls(settings, names, more, always_live=True)
+            controls = replace(controls, row=[*controls.row, *_noise_button(settings)])
         elif settings.compare_view == "side":
             controls = run_controls(subject, MODEL_CONTROLS, always_live=settings.side_runs == "algorithms")
             tools += [*offered(settings, ["side_runs"]), *_pin_buttons(settings)]
@@ -47,20 +68,70 @@ class ComparePage(TreePage):
             tools += offered(settings, ["metric"])
             if may_open(settings):
                 tools.append(Button("Open on Rounds", Move(page="", changes=_run_at_end(settings))))
-        return replace(controls, views=offered(settings, ["compare_view"]), tools=tools)
+        views = [replace(view, kind="switch") for view in offered(settings, ["compare_view"])]
+        return replace(controls, views=views, tools=tools)
 
     def scene(self, subject: Subject) -> Scene:
+        if subject.settings.compare_view in STUDY_VIEWS:
+            return Unfolding(subject).scene()
         return side_by_side(subject) if subject.settings.compare_view == "side" else Scene()
 
+    def draft(self, subject: Subject, moves: Sequence[Move]) -> Draft | None:
+        if subject.settings.compare_view not in STUDY_VIEWS:
+            return None
+        try:
+            return Unfolding(subject).draft(is_asked=list(moves[-1:]) == [CARRY_ON])
+        except REFUSALS as refusal:
+            return Draft(Scene(sentence=str(refusal)), None, ())
+
     def caption(self, subject: Subject) -> str:
-        names = [name for name in MODEL_SETTINGS if name != "algorithm"]
-        return caption_of(subject.settings, names, all_live=True)
+        """Just the settings that the view depends on."""
+        settings, view = subject.settings, subject.settings.compare_view
+        if view in _OWN_CONTROLS:
+            return caption_of(settings, [*_OWN_CONTROLS[view], *_also_heeded(settings)], all_live=True)
+        if view in SWEPT:
+            held = [name for name in MODEL_SETTINGS if name not in SWEPT[view]]
+            return caption_of(replace(settings, algorithm=swept_model(settings).algorithm), [*held, "folds"])
+        return caption_of(settings, [name for name in MODEL_SETTINGS if name != "algorithm"], all_live=True)
 
     def act(self, subject: Subject, action: str, argument: Any) -> Outcome:
+        if action == CARRY_ON.action:
+            return Outcome(subject.settings)  # `draft` does the work
         if action != "unpin":
             return super().act(subject, action, argument)
         kept = [pin for pin in read_pins(subject.settings.pins) if write_pins([pin]) != argument]
         return Outcome(subject.settings.changed(pins=write_pins(kept)))
+
+    def downloads(self, subject: Subject) -> list[Download]:
+        runs = super().downloads(subject)
+        try:
+            return _study_downloads(subject) + runs
+        except REFUSALS:
+            return runs  # the page says why there is no study
+
+
+def _study_downloads(subject: Subject) -> list[Download]:
+    view, label = subject.settings.compare_view, "This study, as CSV"
+    if view == "side":
+        return [Download(label, "side.csv", lambda: csv_bytes(side_table(subject)))]
+    if view in STUDY_VIEWS:
+        study = Unfolding(subject)
+        return [Download(label, f"{view}.csv", lambda: csv_bytes(study.table()))] * (study.seconds <= UNASKED_SECONDS)
+    return finished_tables(subject)
+
+
+def _also_heeded(settings: Settings) -> list[str]:
+    has_step = settings.loss == "logistic" and "loss" in _OWN_CONTROLS[settings.compare_view]
+    return ["families", "max_iter"] * (settings.compare_view == "along") + ["step"] * has_step
+
+
+def _noise_button(settings: Settings) -> list[Button]:
+    """A price matters most where there is noise to learn."""
+    is_offered = settings.compare_view in ("along", "deeper") and settings.data in GENERATORS
+    if not is_offered or settings.flipped or any(is_hidden(name, settings) for name in _NOISY):
+        return []
+    about = "Noise {noise}, {flipped:.0%} of the training labels wrong, and {max_iter} rounds.".format(**_NOISY)
+    return [Button("Make it noisy", Move(changes={name: str(value) for name, value in _NOISY.items()}), about)]
 
 
 def _run_at_end(settings: Settings) -> dict[str, str]:

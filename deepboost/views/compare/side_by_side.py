@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from deepboost.analysis.cache import cached
 from deepboost.analysis.tree_run import TreeRun
@@ -12,6 +13,7 @@ from deepboost.player.channels import Each
 from deepboost.player.palette import DEPTHS
 from deepboost.player.scene import Axis, Mark, Panel, Scene, mark
 from deepboost.player.words import text
+from deepboost.views.compare.bands import COLOURS, plain_name
 from deepboost.views.figures.ensemble import error_axis, forest_asset, rounds_axis, surface_mark, surface_panel
 from deepboost.views.figures.families import family_name
 from deepboost.views.figures.ground import Ground, ground_of
@@ -19,7 +21,7 @@ from deepboost.views.settings.pins import read_pins
 from deepboost.views.settings.table import Settings
 from deepboost.views.sources.subject import Subject
 
-_COLOURS = ("adaboost", "positive", "accent", "negative")
+_COLOURS = tuple(COLOURS.values())
 Runs = Mapping[str, TreeRun]
 
 
@@ -33,13 +35,24 @@ def contenders(settings: Settings) -> dict[str, Settings]:
         replace(settings, algorithm="deepboost"),
         replace(settings, algorithm="gamma"),
     )
-    plain = "LogReg" if settings.loss == "logistic" else "AdaBoost"
+    plain = plain_name(settings.loss)
     return dict(zip((plain, f"{plain}-L1", "DeepBoost", "DeepBoost-γ"), models, strict=True))
 
 
 def side_by_side(subject: Subject) -> Scene:
     models = contenders(subject.settings)
     return _scene(tuple(models), *map(subject.run_of, models.values()))
+
+
+def side_table(subject: Subject) -> pd.DataFrame:
+    """A row for each run and round."""
+    tables = []
+    for name, model in contenders(subject.settings).items():
+        run = subject.run_of(model)
+        columns = {"run": name, "settings": ", ".join(_recipe(run)), "round": np.arange(run.n_rounds + 1)}
+        columns |= {"train_error": run.train_errors, "test_error": run.test_errors}
+        tables.append(pd.DataFrame(columns | {"trees": run.n_trees, "nodes": run.n_nodes}))
+    return pd.concat(tables)
 
 
 @cached

@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from deepboost.analysis.dataset import Dataset
+from deepboost.analysis.problem import Problem
 from deepboost.data.encoding import TableEncoder
 from deepboost.data.splits import mislabel
+from deepboost.data.writing import csv_bytes
 from deepboost.study import (
     GRIDS,
     NestedStudy,
@@ -23,6 +27,7 @@ from deepboost.study import (
 from deepboost.study.folds import expand
 from deepboost.study.paper import N_RUNS, algorithms
 from deepboost.views.compare.jobs import Job, Shelf, plan
+from deepboost.views.hosting.exports import Download
 from deepboost.views.settings.table import MODEL_SETTINGS, Settings
 from deepboost.views.sources.subject import Subject, estimator_for
 from deepboost.views.sources.tables import Table, split
@@ -89,3 +94,27 @@ def _protocol_job(table: Table, settings: Settings) -> Job[ProtocolStudy]:
     fits = N_RUNS * sum(len(expand(*column)) for column in columns.values())
     width = split(table, settings).X.shape[1]
     return plan(start, columns["DeepBoost"][0], (len(features), width), fits, 4)
+
+
+def finished_tables(subject: Subject) -> list[Download]:
+    """Of the view's studies, those that have finished, as CSV."""
+    view, tables = subject.settings.compare_view, {}
+    if view == "paper":
+        if (protocol := protocol_job(subject)).finished:
+            tables["Every run of this study", "protocol-runs"] = protocol.state.runs
+    elif (sweep := sweep_job(subject)).finished:
+        tables["This study", view] = sweep.state.table.join(sweep.state.usage.add_prefix("share_of_depth_"))
+        with suppress(Problem):  # too long to offer
+            if (nested := nested_job(subject)).finished:
+                tables["The test of its choices", f"{view}-nested"] = nested.state.runs
+    return [
+        Download(f"{label}, as CSV", f"{name}.csv", partial(csv_bytes, _with_settings_spread(table)))
+        for (label, name), table in tables.items()
+    ]
+
+
+def _with_settings_spread(table: pd.DataFrame) -> pd.DataFrame:
+    """A column for each parameter, in place of a column of dictionaries."""
+    if "setting" not in table:
+        return table
+    return table.drop(columns="setting").join(pd.DataFrame(table["setting"].tolist()))

@@ -69,9 +69,11 @@ def scene_of(page: Page, subject: Subject) -> Scene:
         return Scene(sentence=str(refusal))
 
 
-def reply_to(request: Request, visit: Visit) -> Reply:
+def reply_to(request: Request, visit: Visit, may_draft: bool = False) -> Reply:
     page, subject, settings = visit.page, visit.subject, visit.subject.settings
-    scene, before = scene_of(page, subject), read_query(request.query)
+    draft = page.draft(subject, request.moves) if may_draft else None
+    scene, before = draft.scene.only(settings.show) if draft else scene_of(page, subject), read_query(request.query)
+    controls = Controls(offered(settings, settings.live)) if settings.live else page.controls(subject)
     overlay = page.inspect(subject, *request.inspect) if request.inspect and scene.panels else None
     # The player may have played on since it asked, so it is told only what this request changed.
     own = [name for name in OWN_SETTINGS if not request.have or getattr(settings, name) != getattr(before, name)]
@@ -79,7 +81,7 @@ def reply_to(request: Request, visit: Visit) -> Reply:
         page=visit.path,
         query=settings.to_query(_PYTHONS_SETTINGS),
         own={name: getattr(settings, name) for name in own},
-        controls=Controls(offered(settings, settings.live)) if settings.live else page.controls(subject),
+        controls=replace(controls, tools=[*draft.buttons, *controls.tools]) if draft else controls,
         caption=page.caption(subject),
         scene_id=scene.id,
         scene=None if scene.id == request.have else scene.packed,
@@ -87,4 +89,5 @@ def reply_to(request: Request, visit: Visit) -> Reply:
         card=page.card(subject),
         complaints=visit.complaints,
         note=visit.note,
+        again=draft.again if draft else None,
     )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from deepboost.analysis.problem import Problem
 from deepboost.data.samples import SAMPLES
-from deepboost.player.protocol import Card, Controls
+from deepboost.player.protocol import Button, Card, Controls, Move
 from deepboost.player.scene import Scene
 from deepboost.views.hosting.exports import Download, run_downloads, snippet
 from deepboost.views.settings.pins import MOST_PINS, read_pins, write_pins
@@ -18,6 +18,14 @@ from deepboost.views.sources.subject import Subject
 class Outcome(NamedTuple):
     settings: Settings
     note: str = ""
+
+
+class Draft(NamedTuple):
+    """A scene that is still being worked out."""
+
+    scene: Scene
+    again: Sequence[Move] | None  # as in `Reply`
+    buttons: Sequence[Button]
 
 
 class Page(ABC):
@@ -45,6 +53,10 @@ class Page(ABC):
 
     @abstractmethod
     def scene(self, subject: Subject) -> Scene: ...
+
+    def draft(self, subject: Subject, moves: Sequence[Move]) -> Draft | None:
+        """For a host that can ask again: work for a moment and show how far that got. None if `scene` is ready."""
+        return None
 
     def card(self, subject: Subject) -> Card | None:
         return None

@@ -1,0 +1,1 @@
+"""Studies that repeat a comparison on many splits of the rows into training and test."""

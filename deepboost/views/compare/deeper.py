@@ -1,0 +1,82 @@
+"""Test error against the deepest tree allowed: DeepBoost at the viewer's λ, and its rivals at their best."""
+
+import numpy as np
+import pandas as pd
+
+from deepboost.analysis.compare.depths import DEEP, DEPTHS, L1_BETAS, Curve, best_rivals, curves
+from deepboost.analysis.compare.trials import Band, Trials
+from deepboost.player.scene import Axis, Mark, Panel, Scene
+from deepboost.player.words import counted
+from deepboost.views.compare.bands import ABOUT_BANDS, COLOURS, banded, error_range, in_points, nodes_axis, plain_name
+from deepboost.views.compare.repeats import splits_in_words
+from deepboost.views.settings.table import Settings
+
+_DEPTH = Axis("deepest tree allowed", (0.8, DEPTHS[-1] + 0.2), format="d")
+
+
+def deeper_scene(settings: Settings, ours: Trials, others: Trials) -> Scene:
+    count = min(len(ours.scores), len(others.scores))
+    (deep,), rivals, plain = curves(ours.first(count)), best_rivals(others.first(count)), plain_name(settings.loss)
+    stop = rivals.stopped.setting["max_iter"]
+    lines = [
+        (plain, rivals.plain, "plain"),
+        (f"{plain}, stopped at round {stop}", rivals.stopped, "plain"),
+        (f"{plain}-L1, β = {rivals.l1.setting['beta']:g}", rivals.l1, "l1"),
+        (f"DeepBoost, λ = {settings.lam:g}", deep, "ours"),
+    ]
+    errors: list[Mark] = []
+    sizes: list[Mark] = []
+    for name, curve, role in lines:
+        tips = [
+            f"{name}\ndepth up to {depth}: test error {error:.1%}, {counted(round(nodes), 'node')}"
+            for depth, error, nodes in zip(DEPTHS, curve.errors.mean, curve.nodes.mean, strict=True)
+        ]
+        is_stopped = name == lines[1][0]
+        errors += banded(np.array(DEPTHS), curve.errors, COLOURS[role], name, tips, is_stopped)
+        sizes += banded(np.array(DEPTHS), curve.nodes, COLOURS[role], name, tips, is_stopped)
+    panels = [
+        Panel(
+            "depth_error",
+            "Do deeper trees make more mistakes on new rows?",
+            errors,
+            _DEPTH,
+            error_range("test error", rivals.plain.errors, deep.errors, *map(_beyond_stumps, rivals)),
+            [
+                f"Means of {splits_in_words(settings, count)}; a band holds the middle half.",
+                "The rivals' β and stopping round are their best for deep trees, picked with hindsight. λ is yours.",
+            ],
+            help="A tree's depth is the most questions that it asks about a row. Deep trees can learn the noise in "
+            "the training rows, and then make more mistakes on new rows: that share is the test error.\n\n"
+            f"{plain} takes the best tree whatever its size. Its L1 form charges every tree the same price, "
+            r"$\beta$. DeepBoost charges more for a larger tree, by $\lambda$, so it buys depth only where depth pays."
+            f"\n\nTo be fair to the rivals, L1 tries {len(L1_BETAS)} prices and the dashed line tries stopping "
+            f"early. Each is shown at the one value that did best at depths {DEPTHS[DEEP][0]} to {DEPTHS[-1]}. "
+            f"“Who wins here?” tunes the depth too.\n\n{ABOUT_BANDS}",
+            height=1.4,
+        ),
+        Panel(
+            "depth_size",
+            "How large does the model grow?",
+            sizes,
+            _DEPTH,
+            nodes_axis(*(curve.nodes for _, curve, _ in lines)),
+            help=f"A node is a question or an answer in a tree. These are the nodes of all trees in use. {ABOUT_BANDS}",
+            height=1.2,
+        ),
+    ]
+    sentence = (
+        f"From its best depth to depth {DEPTHS[-1]}, {plain}'s test error climbs {in_points(rivals.plain.climb)}, "
+        f"L1's {in_points(rivals.l1.climb)} and DeepBoost's {in_points(deep.climb)}. At depth {DEPTHS[-1]} they err on "
+        f"{rivals.plain.errors.mean[-1]:.1%}, {rivals.l1.errors.mean[-1]:.1%} and {deep.errors.mean[-1]:.1%} of new "
+        f"rows, and {plain} stopped early on {rivals.stopped.errors.mean[-1]:.1%}."
+    )
+    return Scene(panels, sentence=sentence, widths=(1.6, 1))
+
+
+def _beyond_stumps(curve: Curve) -> Band:
+    """A setting that suits deep trees may leave stumps far off the chart."""
+    return Band(*(values[1:] for values in curve.errors))
+
+
+def deeper_table(ours: Trials, others: Trials) -> pd.DataFrame:
+    return pd.concat([ours.to_frame(), others.to_frame()])
