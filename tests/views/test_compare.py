@@ -1,3 +1,4 @@
+import io
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from deepboost.analysis import cache
 from deepboost.analysis.problem import Problem
 from deepboost.study import NestedStudy
 from deepboost.views.compare.jobs import UNASKED_SECONDS, Job, plan
-from deepboost.views.compare.studies import VALUES, grid_of, nested_job, protocol_job, sweep_job
+from deepboost.views.compare.studies import VALUES, finished_tables, grid_of, nested_job, protocol_job, sweep_job
 from deepboost.views.compare.verdict import verdict
 from deepboost.views.hosting.exported_page import exported_page
 from deepboost.views.settings.pins import MOST_PINS, read_pins, write_pins
@@ -136,7 +137,7 @@ def test_any_number_of_pins_fills_two_rows_even_with_empty_models(n_pins, has_te
     pins = write_pins([Settings(lam=10, beta=1), Settings(families="stumps"), Settings(max_depth=6)][:n_pins])
     settings = replace(Settings() if has_test else drawn(2), compare_view="side", side_runs="pins", pins=pins)
     scene = scene_of("compare", Subject(settings))
-    cells = sum(panel["span"] for panel in scene["panels"]) - any(panel["tab"] for panel in scene["panels"])
+    cells = sum(panel["span"] for panel in scene["panels"] if not panel["tab"]) + 1  # the tabs share one
     assert cells == 2 * len(scene["widths"])
     assert any("Test" in panel["title"] for panel in scene["panels"]) == has_test
 
@@ -155,3 +156,30 @@ def test_a_finished_study_outlives_every_run_and_every_other_study():
         protocol_job(subject.changed(seed=seed))
     again = protocol_job(subject.changed(lam=0.5, test_share=0.5))
     assert again.finished and again.state.table.equals(table)
+
+
+def test_the_table_under_side_by_side_and_its_csv_are_each_algorithms_own_scores():
+    tab = Tab("compare?compare_view=side&max_iter=12")
+    (table,) = next(panel for panel in tab.scene["panels"] if panel["key"] == "table")["marks"]
+    saved = pd.read_csv(io.BytesIO(tab.visit.page.downloads(tab.subject)[0].content())).set_index(["run", "round"])
+    data = tab.subject.data
+    for row, (lam, beta) in enumerate([(0, 0), (0, 0.001), (0.2, 0.001)]):
+        model = DeepBoostClassifier(lam, beta, "exponential", max_iter=9).fit(data.X, data.y)
+        errors = [1 - model.score(data.X_test, data.y_test), 1 - model.score(data.X, data.y)]
+        truth = pytest.approx([*errors, np.count_nonzero(model.alphas_), model.n_nodes_])
+        assert [cell["values"]["value"][9, row] for cell in table["cells"][1:]] == truth
+        assert saved.loc[(table["cells"][0][row], 9), ["test_error", "train_error", "trees", "nodes"]].tolist() == truth
+
+
+@pytest.mark.parametrize("view", ["map", "gamma", "depth", "paper"])
+def test_a_study_has_a_csv_once_it_is_finished(view):
+    subject = Subject(Settings(compare_view=view, size=40, max_iter=2, folds=2, paper_table="1", seed=55))
+    assert not finished_tables(subject)
+    study = finish((protocol_job if view == "paper" else sweep_job)(subject))
+    (saved,) = (pd.read_csv(io.BytesIO(download.content())) for download in finished_tables(subject))
+    table, column = (study.runs, "test_error") if view == "paper" else (study.table, "cv_error")
+    assert saved[column].tolist() == pytest.approx(table[column].tolist())
+    if view == "gamma":
+        nested = finish(nested_job(subject))
+        saved = pd.read_csv(io.BytesIO(finished_tables(subject)[1].content()))
+        assert saved["gamma"].tolist() == [trial.setting["gamma"] for trial in nested.trials]

@@ -10,6 +10,7 @@ import pytest
 from scipy import stats
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from threadpoolctl import threadpool_limits
 
 from deepboost import DeepBoostClassifier
 from deepboost.analysis import cache
@@ -102,7 +103,10 @@ def test_only_choosing_flatters_and_the_choice_is_tested_on_other_rows():
     (score,), (tested,) = flattery.winners(trials)
     data = subject.data
     wrong = np.array(
-        [model.set_params(**setting).fit(data.X, data.y).predict(data.X_test) != data.y_test for setting in flattery.GRID]
+        [
+            model.set_params(**setting).fit(data.X, data.y).predict(data.X_test) != data.y_test
+            for setting in flattery.GRID
+        ]
     )
     parts = [(len(data.y) + np.arange(len(data.y_test))) % 3 == part for part in range(3)]
     bests = [wrong[:, part].sum(axis=1) == wrong[:, part].sum(axis=1).min() for part in parts]
@@ -112,6 +116,7 @@ def test_only_choosing_flatters_and_the_choice_is_tested_on_other_rows():
     assert tested[-1] == pytest.approx(others, abs=1e-3)
 
 
+@threadpool_limits.wrap(limits=1)
 def test_each_contestant_chooses_by_cross_validation_on_one_budget_and_never_sees_the_test_rows():
     data = subject_with(size=150, flipped=0.1).data
     *_, real = stream_contest(Splits([3], lambda _: data, True))

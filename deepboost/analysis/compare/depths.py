@@ -5,14 +5,12 @@ The rivals are given hindsight: each takes the one setting that turns out best o
 
 from typing import NamedTuple
 
-import numpy as np
-
 from deepboost.analysis.compare.trials import TEST, Band, Trials
 from deepboost.study.folds import Setting
 
 DEPTHS = (1, 2, 3, 4, 5, 6)
 L1_BETAS = (0.003, 0.01, 0.03, 0.1, 0.2, 0.3, 0.45)
-DEEP = slice(3, None)  # of DEPTHS: the rivals are tuned where DeepBoost claims its lead
+DEEP = 4  # from this depth on: the rivals are tuned where DeepBoost claims its lead
 
 
 class Curve(NamedTuple):
@@ -55,7 +53,10 @@ def curves(trials: Trials) -> list[Curve]:
 
 
 def best_rivals(trials: Trials) -> Rivals:
-    """From trials of `rival_settings`. The best has the lowest test error, as a mean over the DEEP depths."""
+    """From trials of `rival_settings`. The best has the lowest test error, as a mean over the depths from DEEP."""
     every = curves(trials)
     free, priced = every[: -len(L1_BETAS)], every[-len(L1_BETAS) :]
-    return Rivals(free[0], *(min(kind, key=lambda curve: curve.errors.mean[DEEP].mean()) for kind in (free, priced)))
+    return Rivals(
+        free[0],
+        *(min(kind, key=lambda curve: curve.errors.mean[DEPTHS.index(DEEP) :].mean()) for kind in (free, priced)),
+    )

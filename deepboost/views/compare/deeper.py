@@ -50,7 +50,7 @@ def deeper_scene(settings: Settings, ours: Trials, others: Trials) -> Scene:
             f"{plain} takes the best tree whatever its size. Its L1 form charges every tree the same price, "
             r"$\beta$. DeepBoost charges more for a larger tree, by $\lambda$, so it buys depth only where depth pays."
             f"\n\nTo be fair to the rivals, L1 tries {len(L1_BETAS)} prices and the dashed line tries stopping "
-            f"early. Each is shown at the one value that did best at depths {DEPTHS[DEEP][0]} to {DEPTHS[-1]}. "
+            f"early. Each is shown at the one value that did best at depths {DEEP} to {DEPTHS[-1]}. "
             f"“Who wins here?” tunes the depth too.\n\n{ABOUT_BANDS}",
             height=1.4,
         ),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from deepboost.arrays import Array, Floats
 from deepboost.player.channels import Each
 from deepboost.player.palette import DEPTHS
 from deepboost.player.scene import Axis, Mark, Panel, Scene, mark
-from deepboost.player.words import text
+from deepboost.player.words import counted, text
 from deepboost.views.compare.bands import COLOURS, plain_name
 from deepboost.views.figures.ensemble import error_axis, forest_asset, rounds_axis, surface_mark, surface_panel
 from deepboost.views.figures.families import family_name
@@ -69,14 +70,14 @@ def _scene(names: tuple[str, ...], *fitted: TreeRun) -> Scene:
         _surface(k, name, run, ground_of(fitted[0]), kind, errors[kind][k], span=2 if count == 2 else 1)
         for k, (name, run) in enumerate(runs.items())
     ]
-    curves = [_errors(runs, *part, axis, last, tabbed=has_test and count % 2 == 1) for part in errors.items()]
-    if not has_test and count % 2 == 0:
-        curves = [replace(curves[0], span=2)]
+    columns = (2, 4, 3, 4)[count - 1]
+    curves = [_errors(runs, *part, axis, last) for part in errors.items()]
+    curves.append(_error_by_nodes(runs, kind, errors[kind], axis))
     return Scene(
-        [*surfaces, *curves, _error_by_nodes(runs, kind, errors[kind], axis), _usage(runs, last)],
+        [*surfaces, _table(runs, errors, last, span=2 if columns == 4 else 1), *curves, _usage(runs, last)],
         last,
         _sentence(runs, kind, errors[kind], last),
-        widths=[1] * (2, 4, 3, 4)[count - 1],
+        widths=[1] * columns,
         assets={f"forest{k}": forest_asset(run) for k, run in enumerate(fitted)},
         least_width=240,
     )
@@ -97,7 +98,7 @@ def _sentence(runs: Runs, kind: str, errors: list[Floats], last: int) -> Each:
         sentences.append(
             f"Lowest {kind.lower()} error: {', '.join(names[these == these.min()])} ({these.min():.1%}). "
             f"Fewest nodes: {', '.join(names[sizes == sizes.min()])} ({sizes.min():,}). "
-            "One split is weak evidence; the paper's protocol tests a lead."
+            "One split is weak evidence: “Who wins here?” tests a lead."
         )
     return Each(sentences)
 
@@ -123,8 +124,34 @@ def _surface(k: int, name: str, run: TreeRun, ground: Ground, kind: str, errors:
     return replace(
         panel,
         title=f"{name}: {rule}",
-        captions=[score, f"{rest}, {run.n_rounds} rounds", *[str(panel.title)] * (ground.nearest is not None)],
+        captions=[
+            score,
+            f"{rest}, {counted(run.n_rounds, 'round')}",
+            *[str(panel.title)] * (ground.nearest is not None),
+        ],
         help=f"{panel.title}. {panel.help} {ground.note}",
+    )
+
+
+def _table(runs: Runs, errors: Mapping[str, list[Floats]], last: int, span: int) -> Panel:
+    def column(template: str, values: list[Array]) -> Any:
+        return text(template, value=Each(np.column_stack([_held(each, last) for each in values])))
+
+    headings = [["", "run"], *([kind.lower(), "error"] for kind in errors), ["trees", "in use"], ["their", "nodes"]]
+    cells = [
+        list(runs),
+        *(column("{value:%}", curves) for curves in errors.values()),
+        column("{value:d}", [run.n_trees for run in runs.values()]),
+        column("{value:d}", [run.n_nodes for run in runs.values()]),
+    ]
+    return Panel(
+        "table",
+        "Where does each run stand?",
+        [mark("table", headings=headings, cells=cells, count=len(runs))],
+        help="The numbers of this round. An error is a share of rows that the model gets wrong: of those that it "
+        "trained on, or of new test rows. A node is a question or an answer in a tree.",
+        span=span,
+        height=0.7,
     )
 
 
@@ -135,16 +162,16 @@ def _lines(runs: Runs, xs: list[Array], ys: list[Floats]) -> list[Mark]:
     ]
 
 
-def _errors(runs: Runs, kind: str, errors: list[Floats], axis: Axis, last: int, tabbed: bool) -> Panel:
+def _errors(runs: Runs, kind: str, errors: list[Floats], axis: Axis, last: int) -> Panel:
     return Panel(
         kind.lower(),
         f"{kind} error",
         _lines(runs, [run.frames for run in runs.values()], errors),
         rounds_axis(last),
-        axis,
+        replace(axis, label=f"{kind.lower()} error"),
         help="Every run trains on the same rows and is tested on the same others. A curve ends where its run "
         "stops. If you tune by the test error it stops being one: choose on the λ × β map instead.",
-        tab=f"{kind} error" * tabbed,
+        tab=kind,
     )
 
 
@@ -156,9 +183,10 @@ def _error_by_nodes(runs: Runs, kind: str, errors: list[Floats], axis: Axis) -> 
         f"{kind} error against size",
         _lines(runs, nodes, errors),
         Axis("nodes in all active trees", (0, 1.05 * max(most, 1)), format="d"),
-        axis,
+        replace(axis, label=f"{kind.lower()} error"),
         help="Each run's path, round by round. Lower left is better: few mistakes from a small model. "
         "A path turns back when a tree is dropped.",
+        tab="By size",
     )
 
 
@@ -188,8 +216,9 @@ def _usage(runs: Runs, last: int) -> Panel:
     ]
     return Panel(
         "families",
-        "Family usage",
+        "Which trees vote?",
         [*bars, *names],
         Axis("share of the vote", (-0.04, 1), format="%"),
-        help="How each ensemble's whole weight, ‖α‖₁ = Σ|α|, is shared among the families in this round.",
+        help="Each tree votes with a weight. A family is all the trees of one depth, and a bar shares out a run's "
+        "whole weight among the families in this round.",
     )
