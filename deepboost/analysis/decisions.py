@@ -28,7 +28,8 @@ class Decisions:
     alpha: Floats
     price: Floats
     mean_weight: Floats
-    searched: Steps | None = None  # the line search's steps, if those were taken instead
+    other: Steps | None = None  # the steps taken, if they are not the closed form's
+    other_rule: str = ""  # what gave those: "line_search" or "arc_gv"
 
     @cached_property
     def toll(self) -> Floats:
@@ -55,16 +56,22 @@ class Decisions:
 
     @property
     def taken(self) -> Steps:
-        return self.searched or self.closed_form
+        return self.other or self.closed_form
 
     def with_searched(self, sizes: Floats) -> "Decisions":
         ends = self.alpha + sizes
-        return replace(self, searched=Steps(np.select([ends > 0, ends < 0], [POSITIVE, NEGATIVE], ZERO), sizes))
+        cases = np.select([ends > 0, ends < 0], [POSITIVE, NEGATIVE], ZERO)
+        return replace(self, other=Steps(cases, sizes), other_rule="line_search")
 
     @property
     def pull(self) -> Floats:
         """−g: how fast the loss falls as α rises, in its true units."""
         return -loss_slopes(self.error, self.mean_weight)
+
+    @property
+    def pull_outward(self) -> Floats:
+        """The pull away from α = 0, on the side where α is or would go."""
+        return np.where(self.alpha == 0, np.abs(self.pull), self.pull * np.sign(self.alpha))
 
     @cached_property
     def pull_at_zero(self) -> Floats:
@@ -115,8 +122,9 @@ class Decisions:
         """(frames, points): values of η, dense where the frame's action is, with the kink and the step among them."""
         close = self.reach[:, None] * np.linspace(-1, 1, 25)
         wide = np.broadcast_to(self.widest * np.linspace(-1, 1, 12), (len(close), 12))
+        way = self.taken.size[:, None] * np.linspace(-0.8, 1.8, 9)
         kink = np.clip(-self.alpha, -22, 22)
-        return np.sort(np.column_stack([close, wide, kink, self.taken.size]), axis=1)
+        return np.sort(np.column_stack([close, wide, way, kink, self.taken.size]), axis=1)
 
     def on_grid(self, curve: Floats, steps: Floats) -> Floats:
         """Each frame's curve at one of its grid's points."""

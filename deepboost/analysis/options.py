@@ -1,6 +1,7 @@
 """What each round chose from: the trees that it knew, and its new candidates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class Options:
         """Flat, frame after frame."""
         return np.asarray(np.broadcast_to(values, self.offered.shape)[self.offered])
 
-    @property
+    @cached_property
     def gradient(self) -> Floats:
         """δF; NaN for what was not on offer."""
         gradient = np.full(self.offered.shape, np.nan)
@@ -53,8 +54,8 @@ def known_options(run: TreeRun, replay: Replay) -> Options:
         size=known["size"],
         error=replay.errors[run.states],
         alpha=run.alphas[run.states],
-        price=known["price"],
-        mean_weight=rounds["mean_weight"][:, None],
+        price=run.prices(known["size"]),
+        mean_weight=run.mean_weights[:, None],
         winner=np.where(rounds["coordinate"] < rounds["n_known"], rounds["coordinate"], -1),
     )
 
@@ -71,8 +72,8 @@ def new_options(run: TreeRun) -> Options:
         size=candidates["size"],
         error=candidates["error"],
         alpha=np.zeros(1),
-        price=trace.prices(candidates["size"]),
-        mean_weight=rounds["mean_weight"][:, None],
+        price=run.prices(candidates["size"]),
+        mean_weight=run.mean_weights[:, None],
         winner=np.where(rounds["coordinate"] == rounds["n_known"], depth_taken[rounds["coordinate"]], -1),
     )
 

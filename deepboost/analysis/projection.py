@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from deepboost.analysis.tree_run import TreeRun
-from deepboost.arrays import Array, Floats
+from deepboost.arrays import Array, Floats, Ints
 
 _COLUMNS, _ROWS = 220, 160
 _REACH = 11  # in those pixels
@@ -18,6 +18,7 @@ class Ranking(NamedTuple):
     places: Floats  # equal values are shuffled within their band; missing ones come last
     values: Floats  # the distinct values
     middles: Floats  # of their bands
+    which: Ints  # each row's, among those
 
 
 def most_used(run: TreeRun) -> list[int]:
@@ -27,8 +28,8 @@ def most_used(run: TreeRun) -> list[int]:
 
 def ranking(column: Floats, seed: int) -> Ranking:
     order = np.lexsort((np.random.default_rng(seed).random(len(column)), column))
-    values, counts = np.unique(column, return_counts=True)
-    return Ranking((order.argsort() + 0.5) / len(column), values, (counts.cumsum() - counts / 2) / len(column))
+    values, which, counts = np.unique(column, return_inverse=True, return_counts=True)
+    return Ranking((order.argsort() + 0.5) / len(column), values, (counts.cumsum() - counts / 2) / len(column), which)
 
 
 def nearest_rows(places: Floats) -> Array:

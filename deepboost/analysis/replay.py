@@ -8,6 +8,7 @@ from deepboost.analysis.cache import cached
 from deepboost.analysis.decisions import Decisions, Steps
 from deepboost.analysis.tree_run import TreeRun
 from deepboost.arrays import Floats, Ints
+from deepboost.theory.margins import normalise
 from deepboost.trace import loss_slopes
 
 
@@ -23,6 +24,9 @@ class Replay:
     @property
     def nbytes(self) -> int:
         return self.errors.nbytes + 2 * self.weights.nbytes + 3 * self.change.nbytes
+
+    def normalised_margins(self, run: TreeRun) -> Floats:
+        return normalise(self.margins, run.norms[:, None])
 
 
 def sample_rows(n_rows: int, most: int) -> Ints:
@@ -43,9 +47,10 @@ def replay_of(run: TreeRun, most_rows: int) -> Replay:
     d = Decisions(
         steps["error"],
         run.alphas[run.states, moved],
-        trace.coordinates["price"][moved],
+        steps["price"],
         steps["mean_weight"],
-        Steps(steps["step_case"], steps["step"]) if run.searches_line else None,
+        Steps(steps["step_case"], steps["step"]) if run.searches_line or trace.rule == "arc_gv" else None,
+        trace.step,
     )
     errors, weights, margins, changes = [], [], [], []
     for stretch in trace.replay(run.mistakes):
@@ -76,7 +81,9 @@ def examine(run: TreeRun, state: int, hypothesis: int) -> tuple[Decisions, Float
     error = trace.errors(mistakes, trace.weights(state + 1)[None])[0]
     mean_weight = trace.history.rounds["mean_weight"][state : state + 1]
     margins = trace.margins(run.mistakes, state + 1)
-    d = Decisions(error, np.array([alpha]), trace.prices(np.array([size])), mean_weight)
+    d = Decisions(
+        error, np.array([alpha]), trace.prices(np.array([size]), trace.history.rounds["lam"][state]), mean_weight
+    )
     if run.searches_line:
         step = np.array([trace.line_search(margins, mistakes[0], alpha, d.toll[0])])
         d = d.with_searched(step)

@@ -28,12 +28,28 @@ class TreeRun(Run[BaseDeepBoost]):
     @property
     def gamma(self) -> float | None:
         """The edge demanded, if the algorithm is DeepBoost-γ."""
-        return getattr(self.model, "gamma", None)
+        return self.trace.gamma if self.trace.rule == "gamma" else None
 
     @property
     def searches_line(self) -> bool:
         """Whether the steps differ from the closed form's."""
-        return self.model.step == "line_search" and self.trace.loss == "logistic"
+        return self.trace.step == "line_search" and self.trace.loss == "logistic"
+
+    @property
+    def is_adaboost(self) -> bool:
+        """Whether every step is AdaBoost's, ½ ln((1 − ε)/ε), on its weights."""
+        trace = self.trace
+        return trace.loss == "exponential" and trace.rule != "arc_gv" and not trace.steps["price"].any()
+
+    @cached_property
+    def mean_weights(self) -> Floats:
+        """S/m, as each frame's round began."""
+        return np.asarray(self.trace.history.rounds["mean_weight"][self.states])
+
+    def prices(self, sizes: Ints) -> Floats:
+        """Λ for trees of these sizes; with a row for each frame if λ moves from round to round."""
+        trace = self.trace
+        return trace.prices(sizes, trace.history.rounds["lam"][self.states, None] if trace.auto else None)
 
     @property
     def nbytes(self) -> int:

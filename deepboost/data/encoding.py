@@ -97,6 +97,14 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         asked = coder.question(feature_index - self.source_columns_.index(column), threshold)
         return f"{column} is missing, or {asked.removeprefix(f'{column} ')}" if or_missing else asked
 
+    def value_name(self, feature_index: int, value: float) -> str:
+        """One feature's value in plain text: a number, a date, or yes or no for a category."""
+        column = self.source_columns_[feature_index]
+        coder = next(coder for coder in self.coders_ if coder.column == column)
+        if isinstance(coder, Categories):
+            return "yes" if value else "no"
+        return coder.cell(np.array([value])).removeprefix(f"{column} ")
+
     def describe(self, row: Floats, most: int | None = None) -> list[str]:
         """An encoded row's cells in plain text, without the missing ones: all, or the first `most`."""
         check_is_fitted(self)

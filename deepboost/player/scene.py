@@ -4,15 +4,16 @@ Colours are names from `palette`. NaN hides an item. `channels` has the values t
 """
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
-from deepboost.player.channels import Each
+from deepboost.player.channels import Each, Either
 from deepboost.player.packing import pack
 from deepboost.player.words import typeset
 
+_STRIP_HEIGHT = 0.6  # a lower panel is a strip, with its title beside it
 Mark = dict[str, Any]
 Kind = Literal[
     "line", "area", "points", "bars", "segments", "rule", "label", "raster", "gallery", "table",
@@ -51,6 +52,8 @@ class Axis:
     format: Literal["", "d", "%"] = ""
     ticks: Any = None  # pairs of a value and its name; None for round numbers
     close: Each | None = None  # a range for each frame, used while paused; during playback axes hold still
+    is_always_close: bool = False  # unless this is set
+    fits: Any = None  # a channel whose values the range grows to hold
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,21 @@ class Panel:
     prompt: str = ""  # what to do with the pointer: ends the last caption, where there is a Python to ask
 
 
+AnyPanel = Panel | Either  # an `Either` of two panels that have the same key and the same cell
+
+
+def plain_form(panel: AnyPanel) -> Panel:
+    return panel if isinstance(panel, Panel) else cast(Panel, panel.plain)
+
+
+def restyled(panel: AnyPanel, **changes: Any) -> AnyPanel:
+    return _map(panel, lambda form: replace(form, **changes))
+
+
+def _map(panel: AnyPanel, change: Callable[[Panel], Panel]) -> AnyPanel:
+    return change(panel) if isinstance(panel, Panel) else Either(change(panel.plain), change(panel.maths))
+
+
 @dataclass(frozen=True)
 class Stage:
     """A part of a round in slow motion. Its panels are lit, and move on to the round's frame.
@@ -100,7 +118,7 @@ class Stage:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    panels: Sequence[Panel] = ()
+    panels: Sequence[AnyPanel] = ()
     last_frame: int | None = None  # frames run from 0; None for a still picture
     sentence: Any = ""
     widths: Sequence[float] = (1, 1, 1)  # of the columns
@@ -116,20 +134,28 @@ class Scene:
 
     def only(self, keys: Sequence[str]) -> "Scene":
         """With just these panels, the first of them large. Keys that it lacks are passed over."""
-        by_key = {panel.key: panel for panel in self.panels}
-        kept = [replace(by_key[key], tab="", span=1, row_span=1, covers="") for key in keys if key in by_key]
-        if not kept:
+        by_key = {plain_form(panel).key: panel for panel in self.panels}
+        shown = [key for key in keys if key in by_key]
+        if not shown:
             return self
-        rows = min(max(len(kept) - 1, 1), 2)
-        widths = [1.5] + [1.0] * -(-(len(kept) - 1) // rows)
-        covers = [panel for panel in self.panels if panel.covers and panel.key not in keys]
-        beside = [replace(cover, covers=panel.key) for cover, panel in zip(covers, kept[1:], strict=False)]
-        panels = [replace(kept[0], row_span=rows), *kept[1:], *beside]
-        return replace(self, panels=panels, widths=widths, heights=(), narrow_order=())
+        # A strip goes under the rest, across the whole width.
+        strips = [key for key in shown[1:] if plain_form(by_key[key]).height < _STRIP_HEIGHT]
+        large, *beside = (key for key in shown if key not in strips)
+        rows = min(max(len(beside), 1), 2)
+        widths = [1.5] + [1.0] * -(-len(beside) // rows)
+        spans = {large: (1, rows), **dict.fromkeys(beside, (1, 1)), **dict.fromkeys(strips, (len(widths), 1))}
+        panels = [
+            restyled(by_key[key], tab="", covers="", span=span, row_span=down) for key, (span, down) in spans.items()
+        ]
+        covers = [panel for key, panel in by_key.items() if plain_form(panel).covers and key not in shown]
+        panels += [restyled(cover, covers=key) for cover, key in zip(covers, beside, strict=False)]
+        heights = [1.0] * rows + [0.22 * rows] * len(strips)
+        return replace(self, panels=panels, widths=widths, heights=heights, narrow_order=())
 
     @cached_property
     def packed(self) -> bytes:
-        return pack(replace(self, panels=[replace(panel, help=typeset(panel.help)) for panel in self.panels]))
+        panels = [_map(panel, lambda form: replace(form, help=typeset(form.help))) for panel in self.panels]
+        return pack(replace(self, panels=panels))
 
     @cached_property
     def id(self) -> str:

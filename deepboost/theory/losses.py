@@ -13,7 +13,12 @@ _ROWS_AT_ONCE = 8192
 
 def starting_objective(loss: str) -> float:
     """F(0) = Φ(1)."""
-    return math.e if loss == "exponential" else math.log2(1 + math.e)
+    return float(row_losses(loss, np.zeros(())))
+
+
+def row_losses(loss: str, margins: Floats) -> Floats:
+    """Φ(1 − y f(x))."""
+    return np.asarray(np.exp(1 - margins) if loss == "exponential" else np.logaddexp(0, 1 - margins) / math.log(2))
 
 
 def row_weights(loss: str, margins: Floats, sample_weights: Floats) -> Floats:

@@ -85,7 +85,7 @@ def test_an_upload_from_preview_to_predictions_and_link(visit, tmp_path):
     exported.write_bytes(take_away(page, "one HTML file"))
     assert_unharmed(page)
     page.goto(exported.as_uri())
-    page.get_by_role("button", name="Tree", exact=True).click()
+    page.get_by_role("button", name="Tree and weights").click()
     assert_unharmed(page)
 
     other = visit(f"?{link}")

@@ -57,7 +57,7 @@ def check_numbers(page, **changes):
 
 
 def test_it_plays_steps_and_scrubs_with_the_traces_numbers(visit):
-    page = opened(visit)
+    page = opened(visit, "?maths=1")
     main = page.get_by_test_id("stMain").element_handle()
     page.wait_for_function("main => main.scrollHeight - main.clientHeight <= 1", arg=main, timeout=10_000)
     check_numbers(page)
@@ -77,7 +77,7 @@ def test_it_plays_steps_and_scrubs_with_the_traces_numbers(visit):
 
 
 def test_the_picture_follows_a_drag_and_keeps_playing(visit):
-    page = opened(visit, "?round=10&speed=1")
+    page = opened(visit, "?round=10&speed=1&maths=1")
     page.get_by_role("button", name="Play").click()
     box = page.locator("[data-setting=lam] [type=range]").bounding_box()
     page.mouse.move(box["x"] + 0.55 * box["width"], box["y"] + 8)
@@ -95,10 +95,10 @@ def test_the_picture_follows_a_drag_and_keeps_playing(visit):
 
 
 def test_gamma_brings_its_algorithm_and_lambda_brings_deepboost_back(visit):
-    page = opened(visit, "?round=9")
+    page = opened(visit, "?round=9&maths=1")
     with repainting(page):
         type_value(page, "gamma", 0.2)
-    expect(panel(page, "step")).to_contain_text("The climb")
+    expect(panel(page, "case")).to_contain_text("Which depth")
     check_numbers(page, gamma=0.2)
     with repainting(page):
         type_value(page, "lam", 9)
@@ -111,7 +111,7 @@ def test_gamma_brings_its_algorithm_and_lambda_brings_deepboost_back(visit):
 
 
 def test_a_bar_shows_its_tree_alone_and_its_step(visit):
-    page = opened(visit, "?round=13")
+    page = opened(visit, "?round=13&maths=1")
     surface, bars = panel(page, "surface").locator("canvas"), panel(page, "direction").locator("canvas")
     x, y = point_at(page, "direction", 0.02, 0)
     first = {"x": x - bars.bounding_box()["x"], "y": y - bars.bounding_box()["y"]}
@@ -120,11 +120,11 @@ def test_a_bar_shows_its_tree_alone_and_its_step(visit):
     expect(player(page)).to_have_attribute("data-focus", "0")
     assert surface.screenshot() != whole
     bars.click(position=first)
-    expect(panel(page, "step")).to_contain_text("Step of tree 0")
+    expect(panel(page, "step")).to_contain_text("The step of tree 0")
     assert slot(page, "case", "right") == pytest.approx(run_with().trace.options(13).descent_gradient[0], rel=6e-3)
     bars.press("ArrowDown")
     bars.press("Enter")
-    expect(panel(page, "step")).to_contain_text("Step of tree 1")
+    expect(panel(page, "step")).to_contain_text("The step of tree 1")
 
 
 def test_the_surface_has_the_models_colours(visit):
@@ -142,7 +142,7 @@ def test_the_surface_has_the_models_colours(visit):
 
 
 def test_a_link_reopens_the_run_and_settings_follow_to_other_pages(visit):
-    page = opened(visit, "?data=circles&lam=0.05&loss=logistic&round=7&max_depth=99")
+    page = opened(visit, "?data=circles&lam=0.05&loss=logistic&round=7&maths=1&max_depth=99")
     expect(page.get_by_role("alert")).to_contain_text("max_depth must be a whole number from 1 to 6")
     page.get_by_role("button", name="Next round").click()
     again = opened(visit, "?" + urlsplit(link(page, "round", 8)).query)
@@ -157,14 +157,14 @@ def test_a_link_reopens_the_run_and_settings_follow_to_other_pages(visit):
 def test_a_presenters_link_hides_controls(visit):
     page = opened(visit, "?hide=beta,gamma,data,pages")
     offered = page.locator("[data-setting]").evaluate_all("rows => rows.map(row => row.dataset.setting)")
-    assert offered == ["lam", "loss", "algorithm", "families", "max_depth", "max_iter", "step"]
+    assert offered == ["lam", "loss", "algorithm", "families", "max_depth", "max_iter", "step", "rounds_view"]
     expect(page.get_by_text("Flipped labels")).to_have_count(0)
     expect(page.locator(".db-fixed")).to_have_text("Data: Moons · β: 0.001")
     expect(page.get_by_role("link", name="Margins")).to_have_count(0)
 
 
 def test_downloads_and_no_network(visit, browser, address, tmp_path):
-    page, asked = visit("?round=5"), []
+    page, asked = visit("?round=5&maths=1"), []
     page.on("request", lambda request: asked.append(request.url))
     settle(page)
     with repainting(page):

@@ -33,12 +33,12 @@ def test_the_lab_starts_from_a_round(visit):
 
 
 @pytest.mark.parametrize(
-    "path", ["?loss=logistic&step=line_search", "margins?margins_view=bound", "two_learners?order=first"]
+    "path", ["?loss=logistic&step=line_search&maths=1", "margins?margins_view=bound", "two_learners?order=first"]
 )
 def test_no_caption_is_cut_on_a_tablet(visit, path):
     page = visit(f"{path}&round=12", width=820, height=1180)
     settle(page)
-    lines = page.locator(".db-captions > div, .db-panel header")
+    lines = page.locator(":not(.db-strip) > .db-captions > div, .db-panel header")
     assert lines.count() > 6
     assert not lines.evaluate_all("all => all.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)")
 

@@ -164,10 +164,10 @@ def test_a_model_that_ignores_a_rare_class_is_called_out():
 
 
 def test_other_data_and_lessons_lose_none_of_the_viewers_choices():
-    me = holding(upload(hostile_table())).move(page="").change(side_a="1", side_b="0,2", lam=0.003)
+    me = holding(upload(hostile_table())).change(side_a="1", side_b="0,2", lam=0.003).move(page="")
     mine = me.settings
     assert me.change(data="penguins").settings.side_a == ()
-    assert me.change(data="upload").settings == mine
+    assert me.change(data="upload").move().settings == mine
     me.move(page="lessons")
     for lesson in (2, 4):
         assert me.act("go_to", [lesson, 1]).settings.data != "upload"

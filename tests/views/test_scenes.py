@@ -17,7 +17,7 @@ from deepboost.views.step_lab.page import PRESETS
 from tests.views.scenes import Tab, panels, run_with, scene_of, subject_with
 
 PAGES = {
-    "rounds": ("", {}),
+    **{name: ("", {"rounds_view": name}) for name in ("round", "errors", "tree")},
     "lab": ("step_lab", {"lab": "run", "loss": "logistic"}),
     "free lab": ("step_lab", {}),
     **{name: ("margins", {"margins_view": name}) for name in ("margins", "bound", "proof")},
@@ -33,7 +33,7 @@ def ends(name):
 
 EXTREMES = [
     *(change for name in [*KNOBS, "margin_from", "margin_to"] for change in ends(name)),
-    *({"data": name, "max_iter": 5} for name in [*GENERATORS, "long-servedio", *SAMPLES]),
+    *({"data": name, "max_iter": 5} for name in [*GENERATORS, "long-servedio", *SAMPLES, "ten"]),
     *({"data": "ocr17", **change} for change in [*ends("test_share"), {"lam": 10.0}]),
     {"lam": 0.0, "beta": 0.0, "noise": 0.0, "data": "blobs"},
     {"lam": 0.0, "beta": 0.0, "noise": 0.0, "max_iter": 1000, "loss": "logistic", "step": "line_search"},
@@ -46,10 +46,10 @@ EXTREMES = [
 @pytest.mark.parametrize("changes", EXTREMES, ids=str)
 def test_every_page_draws_at_the_ends_of_every_control(changes):
     for path, base in PAGES.values():
-        scene = scene_of(path, subject_with(**base | changes))
-        assert len(scene["sentence"])
+        scene, plain = (scene_of(path, subject_with(**base | changes), maths) for maths in (True, False))
+        assert len(scene["sentence"]) and len(plain["sentence"])
         assert scene["panels"]
-        for panel in scene["panels"]:
+        for panel in scene["panels"] + plain["panels"]:
             for axis in filter(None, (panel["x"], panel["y"])):
                 assert axis["range"][0] < axis["range"][1]
                 assert axis["close"] is None or (np.diff(axis["close"]) > 0).all()

@@ -208,3 +208,10 @@ def test_the_snippet_fits_the_page_s_model(changes):
     exec(two_learner_snippet(source, settings), names)
     fit = runs_of(task_of(source, settings), settings)[settings.order]
     pd.testing.assert_frame_equal(names["model"].trace_.to_frame(), fit.model.trace_.to_frame())
+
+
+def test_the_other_runs_play_on_when_the_chosen_order_stops_early():
+    settings = Settings(data="blobs", noise=0.0, pair_rounds=30)
+    rows = shipped_table(settings, settings.classes)
+    lengths = {name: run.n_rounds for name, run in runs_of(task_of(rows, settings), settings).items()}
+    assert lengths["first"] < max(lengths.values()) == two_learner_scene(rows, settings).last_frame

@@ -1,7 +1,8 @@
 // Scales, ticks and the legend of one panel.
 
-import { clamp, eased } from "./channels.js";
+import { at, clamp, eased } from "./channels.js";
 import { setStroke, traceCross, tracePoint } from "./pen.js";
+import { words } from "./words.js";
 
 const WARPS = {
   linear: [(v) => v, (v) => v],
@@ -9,8 +10,15 @@ const WARPS = {
   log: [(v) => Math.log10(Math.max(v, 1e-300)), (v) => 10 ** v],
 };
 
+function rangeOf({ isPlaying, now }, axis) {
+  if (!axis) return [0, 1];
+  if (axis.close && (axis.is_always_close || !isPlaying)) return eased(axis.close, now);
+  const [low, high] = axis.range;
+  return [low, axis.fits ? Math.max(high, 1.1 * Math.max(...at(axis.fits, now))) : high];
+}
+
 export function makeScale(c, axis, from, to) {
-  const [low, high] = !axis ? [0, 1] : !c.isPlaying && axis.close ? eased(axis.close, c.now) : axis.range;
+  const [low, high] = rangeOf(c, axis);
   const [warp, unwarp] = WARPS[axis?.scale ?? "linear"];
   const origin = warp(low),
     ratio = (to - from) / (warp(high) - origin || 1);
@@ -94,8 +102,10 @@ export function drawAxes(c) {
     g.textAlign = "right";
     for (const [value, label] of ticksOf(c.y, Math.max(2.5, box.height / (2.2 * em)))) {
       const y = Math.round(c.y(value)) + 0.5;
-      g.moveTo(box.left, y);
-      g.lineTo(box.right, y);
+      if (!c.y.axis.ticks) {
+        g.moveTo(box.left, y);
+        g.lineTo(box.right, y);
+      }
       g.fillText(label, box.left - 4, y, c.y.axis.ticks ? box.left : 2.6 * em);
     }
     const middle = box.top + box.height / 2;
@@ -118,7 +128,8 @@ export function drawLegend(c, marks) {
     any = false;
   g.textAlign = "left";
   for (const mark of marks.filter((m) => m.legend)) {
-    const room = Math.min(g.measureText(mark.legend).width, c.width - 3 * em),
+    const name = words(mark.legend, c.now);
+    const room = Math.min(g.measureText(name).width, c.width - 3 * em),
       swatch = ["line", "rule", "segments"].includes(mark.kind) ? 1.3 * em : 0.8 * em;
     if (any && x + swatch + room + 4 > c.width) {
       x = 2;
@@ -140,7 +151,7 @@ export function drawLegend(c, marks) {
       g.setLineDash([]);
     } else g.fillRect(x, y - swatch / 2, swatch, swatch);
     g.fillStyle = colors.text;
-    g.fillText(mark.legend, x + swatch + 4, y, room);
+    g.fillText(name, x + swatch + 4, y, room);
     x += swatch + room + 4 + 0.7 * em;
   }
   return any ? y + 0.85 * em : 0.45 * em;

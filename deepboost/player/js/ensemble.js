@@ -3,7 +3,8 @@
 // surface  the trees piled up. `forest` names an asset; `saturation` is the vote of the deepest colour. With `cells`,
 //          each pixel shows its nearest row. If it `follows`, a hovered tree is shown alone and `outlined` has its cuts.
 // sum      the trees in use as small pictures, each as large as its α. `ground` has the axes and any rows' places.
-// tally    the picked point's votes, end to end, and their `total`. `votes` has a row of bits for each tree.
+// tally    the picked point's votes, end to end, and their sum: its `lead` for its `label`.
+//          `votes` has a row of bits for each tree.
 
 import { at, clamp, countOf } from "./channels.js";
 import { blend, haloStroke, haloText, paint, pixel, rgb } from "./pen.js";
@@ -85,7 +86,8 @@ function drawSurface(c, mark, get) {
   const { g, box, colors } = c;
   const { cells } = mark;
   const forest = c.assets[mark.forest];
-  const alone = mark.follows ? c.focus : null;
+  const outlined = c.stage && c.stage < mark.alone_in_stage ? -1 : get("outlined");
+  const alone = mark.follows ? (c.focus ?? (c.stage === mark.alone_in_stage ? outlined : null)) : null;
   const weights = alone === null ? weightsAt(mark, c.moment(mark.stages?.alphas)) : new Map([[alone, 1]]);
   const columns = cells ? cells.nearest.width : Math.round(box.width);
   const rows = cells ? cells.nearest.length / columns : Math.round(box.height);
@@ -114,10 +116,9 @@ function drawSurface(c, mark, get) {
       }
     }
   });
-  const outlined = alone ?? get("outlined");
-  if (cells || !(outlined >= 0)) return;
+  if (cells || !((alone ?? outlined) >= 0)) return;
   g.beginPath();
-  visitBoxes(forest, outlined, frame, (_, left, right, top, bottom) => {
+  visitBoxes(forest, alone ?? outlined, frame, (_, left, right, top, bottom) => {
     for (const [isCut, x, y] of [
       [left > 0, left, bottom],
       [top > 0, right, top],
@@ -214,17 +215,17 @@ function drawSum(c, mark, get) {
     if (k || weight < 0) g.fillText(weight < 0 ? "−" : "+", left + em / 2, box.top + largest / 2);
     g.fillStyle = isLit ? colors.accent : colors.text;
     g.fillText(show(Math.abs(final.get(tree) ?? 0)), middle, box.bottom - 0.5 * em, pitch);
-    c.targets.push({ mark, i: tree, x: middle, reach: width / 2 });
+    c.targets.push({ mark, i: tree, x: middle, y: box.top + box.height / 2, reach: Math.max(width, box.height) / 2 });
     left += width;
   });
   Object.assign(g, { globalAlpha: 1, textAlign: "left", fillStyle: colors.muted });
   if (terms.length < weights.size) g.fillText(` + ${weights.size - terms.length} lighter`, left, box.top + largest / 2);
-  if (!weights.size) g.fillText("No tree has a vote.", left + em, box.top + box.height / 2);
+  else g.fillText(weights.size ? get("hint") : "No tree has a vote.", left, box.top + largest / 2);
 }
 
 function drawTally(c, mark) {
   const { g, box, colors, em, now } = c;
-  const total = at(mark.total, now);
+  const total = at(mark.lead, now) * (at(mark.label, now) ? 1 : -1);
   const bars = [];
   for (const [tree, weight] of weightsAt(mark, now)) {
     const from = bars.at(-1)?.to ?? 0;

@@ -253,7 +253,7 @@ export const BASIC_MARKS = {
       g.fillRect(box.left, top, box.width, item(lit, i) ? pitch - 1 : 1);
       g.fillStyle = colors.text;
       writeRow(
-        mark.cells.map((cell) => words(cell, c.moment(cell.stage), i)),
+        mark.cells.map((cell) => words(cell, c.now, i)),
         top + pitch / 2,
       );
     }

@@ -160,6 +160,8 @@ export class PanelView {
       isLive,
       isPlaying: clock.isPlaying && !clock.isSlow,
       assets: scene.assets,
+      stage: clock.stage,
+      isStrip: this.root.matches(".db-strip"),
     });
   }
 

@@ -12,8 +12,8 @@ from deepboost.analysis.tree_run import TreeRun
 from deepboost.player.channels import Each, Pick
 from deepboost.player.scene import Axis, Gesture, Panel, Scene, mark
 from deepboost.player.words import number, text
-from deepboost.views.figures.ensemble import forest_asset, rounds_axis, weighted_surface
-from deepboost.views.figures.ground import Ground
+from deepboost.views.figures.ensemble import DrawnRows, forest_asset, rounds_axis, weighted_surface
+from deepboost.views.figures.ground import ground_for
 from deepboost.views.figures.narration import sentences
 from deepboost.views.settings.table import Settings
 from deepboost.views.sources.drawing import EDGE, MOST_POINTS, Drawing, read_drawing
@@ -89,10 +89,12 @@ def _scene(loss: str, *runs: TreeRun) -> Scene:
     curves = {name: replays[name].weights[run.states, -1] * len(X) for name, run in by_loss.items()}
 
     surface = weighted_surface(
-        shown, replays[loss].weights, replays[loss].margins, Ground(np.arange(len(X)), X, _X, _Y, None, "")
+        shown,
+        DrawnRows.of(shown, replays[loss]),
+        replace(ground_for(shown.data, (0, 1), np.arange(len(X))), x=_X, y=_Y),
     )
     newest = mark("points", x=X[-1, 0], y=X[-1, 1], hollow=True, color="accent", radius=15, legend="newest")
-    surface = replace(surface, title=f"Decision surface, {loss} loss", marks=[*surface.marks, newest])
+    surface = replace(surface, title=f"Your drawing, under the {loss} loss", marks=[*surface.marks, newest])
     lines = [
         mark("line", x=by_loss[name].frames, y=curves[name], color=colour, legend=f"{name} loss", grows=True, width=3)
         for name, colour in _LOSS_COLOURS.items()

@@ -1,21 +1,23 @@
 """The ensemble as it grows: its surface, its trees, its errors, its margins and its families."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from deepboost.analysis.replay import Replay
 from deepboost.analysis.tree_run import LEVELS, TreeRun
 from deepboost.arrays import Array, Floats
-from deepboost.player.channels import Each
-from deepboost.player.palette import DEPTHS
+from deepboost.player.channels import Each, Either
 from deepboost.player.scene import Axis, Mark, Panel, mark
 from deepboost.player.words import counted, formula, text
-from deepboost.views.figures.families import family_name
-from deepboost.views.figures.ground import Ground, ground_of
+from deepboost.views.figures.families import depth_colours, legend_names
+from deepboost.views.figures.ground import Ground
 
-MARGIN_AXIS = Axis("margin, y f(x) ÷ ‖α‖₁", (-1, 1))
-SHARE_AXIS = Axis("rows at or below it", (0, 1.02), format="%")
+MOST_NUMBERED = 14  # so few points are each drawn with their number
+_CHOOSING, _VOTING = 2, 4  # stages of a round in slow motion
+MARGIN_AXIS = Axis(Either("margin", "margin, y f(x) ÷ ‖α‖₁"), (-1, 1))
+SHARE_AXIS = Axis("at or below", (0, 1.02), format="%")
 
 
 def rounds_axis(n_rounds: int) -> Axis:
@@ -35,24 +37,29 @@ def forest_asset(run: TreeRun) -> dict[str, Array]:
     return columns | {"root": trees[:, 0], "cut": trees[:, 2]}
 
 
+def weights_of(run: TreeRun) -> dict[str, Array]:
+    """The channels from which a mark tells every tree's α in every frame."""
+    return {"chosen": run.moved[1:], "alphas": run.trace.steps["alpha"]}
+
+
+def _as_bytes(votes: Array) -> Array:
+    return votes.view(np.uint8) if len(votes) else np.zeros((1, 8 * votes.shape[1]), np.uint8)
+
+
 def surface_mark(run: TreeRun, ground: Ground, forest: str = "forest", follows: bool = False) -> Mark:
-    """The steps so far, piled up. If it `follows`, it outlines each round's tree and shows a hovered one alone."""
-    steps, cells = run.trace.steps, None
+    """The trees so far, piled up. If it `follows`, it outlines each round's tree and shows a hovered one alone."""
+    cells = None
     if ground.nearest is not None:
         votes = (run.hypotheses if follows else run.trace.forest).votes(run.data.X[ground.rows])
-        cells = {
-            "nearest": ground.nearest,
-            "votes": votes.view(np.uint8) if len(votes) else np.zeros((1, 80), np.uint8),
-        }
+        cells = {"nearest": ground.nearest, "votes": _as_bytes(votes)}
     return mark(
         "surface",
         forest=forest,
-        chosen=steps["coordinate"],
-        alphas=steps["alpha"],
         saturation=Each(0.5 * run.norms),
         cells=cells,
         follows=follows,
         outlined=Each(run.moved) if follows else -1,
+        **weights_of(run),
     )
 
 
@@ -60,8 +67,12 @@ def surface_panel(
     run: TreeRun, ground: Ground, marks: Sequence[Mark], caption: str, help: str = "", vote: str = "f", **rest: Any
 ) -> Panel:
     if ground.nearest is None:
-        title = "Decision surface"
-        about = f"The ground takes the colour of the class that {vote} votes for, deeper where it is surer."
+        title = "What does the model answer here?"
+        about = (
+            "Each point is an example to learn from, and its shape is its true class. The ground takes the colour of "
+            f"the class that {vote} votes for, deeper where it is surer."
+        )
+        caption = f"The ground's colour is the vote. {caption}"
     else:
         title = f"Two of {counted(run.data.X.shape[1], 'feature')}" if run.data.X.shape[1] > 1 else "The one feature"
         about = (
@@ -70,65 +81,97 @@ def surface_panel(
             "row shows the model's true vote on that row, from all of its features."
         )
         caption = f"Ground: the vote on the nearest row. {caption}"
-    captions = [caption, *([f"{ground.note}; all of them are trained on."] if ground.note else [])]
+    captions = [*([f"{ground.note}; all of them are trained on."] if ground.note else []), caption]
     return Panel(
         **{"key": "surface", "title": title, **rest},
         marks=marks,
         x=ground.x,
         y=ground.y,
         captions=captions,
-        help=f"{about} {help}",
+        help=f"{about}\n\n{help}".strip(),
     )
 
 
-def weighted_surface(run: TreeRun, weights: Floats, margins: Floats, ground: Ground | None = None) -> Panel:
-    """`weights` and `margins` are (states, drawn rows)."""
-    ground = ground or ground_of(run)
-    relative = (weights[run.states] * len(run.data.y)).astype(np.float32)
-    wrong = (margins < 0) | ((margins == 0) & (run.data.y[ground.rows] == 1) & (run.norms > 0)[:, None])
+class DrawnRows(NamedTuple):
+    """What several panels show of the drawn rows. Sharing the arrays sends each once."""
+
+    weights: Array  # (frames, rows): as multiples of the average
+    is_wrong: Each
+    votes: Array  # (coordinates, bytes): a bit for each row
+
+    @classmethod
+    def of(cls, run: TreeRun, replay: Replay) -> "DrawnRows":
+        margins, is_positive = replay.margins, run.data.y[replay.rows] == 1
+        is_wrong = (margins < 0) | ((margins == 0) & is_positive & (run.norms > 0)[:, None])
+        weights = (replay.weights[run.states] * len(run.data.y)).astype(np.float32)
+        return cls(weights, Each(is_wrong), _as_bytes(run.trace.forest.votes(run.data.X[replay.rows])))
+
+
+def weighted_surface(run: TreeRun, drawn: DrawnRows, ground: Ground, pickable: bool = False) -> Panel:
+    count, flipped, weights = len(ground.rows), run.data.flipped[ground.rows], Each(drawn.weights)
     points = ground.points(
         run.data,
-        radius=Each(np.clip(np.sqrt(relative) * (2.7 if len(ground.rows) < 400 else 2.3), 1.6, 22)),
-        ring=Each(wrong),
-        opacity=0.88,
-        tip=text("weight {weight} × the average", weight=Each(relative)),
+        radius=9 if count <= MOST_NUMBERED else 3.4 if count < 400 else 2.8,
+        area=weights,
+        ring=drawn.is_wrong,
+        cross=flipped,
+        opacity=0.9,
+        tip=text("{name}\nweight {weight} × the average", name=ground.row_names, weight=weights),
+        pickable=pickable,
+        stages={"ring": _VOTING},
     )
-    ring = mark("points", show=False, hollow=True, color="text", legend="wrong")
+    surface = surface_mark(run, ground, follows=True) | {"alone_in_stage": _CHOOSING}
+    surface["stages"] = {"alphas": _VOTING, "saturation": _VOTING}
+    marks = [surface, *points, mark("points", show=False, hollow=True, color="text", legend="wrong")]
+    if flipped.any():
+        marks.append(mark("points", show=False, cross=True, color="text", legend="label flipped"))
+    if ground.nearest is None:
+        marks.append(mark("line", show=False, color="accent", legend="this round's cuts"))
+    if count <= MOST_NUMBERED:
+        x, y = ground.places.T.copy()
+        numbers = text("{number:d}", number=run.data.row_numbers[ground.rows])
+        marks.append(mark("label", x=x, y=y, dx=1.6, dy=-0.9, text=numbers, bold=True))
     return surface_panel(
         run,
         ground,
-        [surface_mark(run, ground, follows=True), *points, ring],
-        "Area: weight D(i)." + (" Lines: this round's cuts." if ground.nearest is None else ""),
-        "A point's area is its weight D(i) as this round began: rows that the ensemble finds hard grow. "
-        "Ringed points are still wrong after the step.",
+        marks,
+        "Larger points weigh more.",
+        "A point's area is its weight as this round began: the worse the vote treated it, the larger. "
+        "Ringed points are still wrong after the round.",
+        vote="the model",
+        prompt="Click one to see why." if pickable else "",
+        height=1.25,
     )
 
 
 def tree_panel(run: TreeRun, tab: str = "") -> Panel:
     nodes = run.hypotheses.nodes
-    keys = np.where(nodes["feature"] >= 0, (nodes["feature"] * 512 + nodes["code"]) * 2 + nodes["missing_left"], -1)
+    features, codes = nodes["feature"].astype(np.int64), nodes["code"].astype(np.int64)
+    keys = np.where(features >= 0, features << 33 | codes << 1 | nodes["missing_left"], -1)
     _, firsts, asks = np.unique(keys, return_index=True, return_inverse=True)
     edges, has_missing = run.trace.cuts.edges, np.any(np.isnan(run.data.X), axis=0).tolist()
-    questions = []
-    for threshold, feature, code, missing_left in nodes[firsts][
-        ["threshold", "feature", "code", "missing_left"]
-    ].tolist():
-        question = (
-            run.data.encoder.question(feature, _shortest(threshold, edges[feature], code)) if feature >= 0 else ""
+    distinct = nodes[firsts][["threshold", "feature", "code", "missing_left"]].tolist()
+    questions = [
+        run.data.encoder.question(
+            feature, _shortest(threshold, edges[feature], code), missing_left and has_missing[feature]
         )
-        questions.append(question + " or missing" * bool(missing_left and has_missing[feature]))
+        if feature >= 0
+        else ""
+        for threshold, feature, code, missing_left in distinct
+    ]
     tree = mark("tree", forest="forest", hypothesis=Each(run.moved), questions=questions, asks=asks)
     legend = [
         mark("points", show=False, color=f"class{k}", shape=k, legend=name) for k, name in enumerate(run.data.classes)
     ]
     return Panel(
         "tree",
-        "This round's tree",
+        "What does this round's tree ask?",
         [tree, *legend],
         tab=tab,
-        captions=["This round's tree h, or the one that you hover."],
-        help="Each line is a question. A coloured answer is a leaf, where the tree votes for that class; "
-        "any other answer leads to the line below. Thresholds are rounded for reading.",
+        captions=["This round's tree, or the one that you point at."],
+        help="A tree asks a point one question after another, and each answer leads to the next. The last leads to a "
+        "leaf, where the tree votes for a class. A large tree is listed with a question a line. Thresholds are rounded "
+        "for reading.",
     )
 
 
@@ -146,8 +189,11 @@ def _shortest(threshold: float, edges: Floats, code: int) -> float:
 
 def error_panel(run: TreeRun, tab: str = "") -> Panel:
     has_test = run.data.has_test
-    marks = [mark("line", x=run.frames, y=run.train_errors, color="train", legend="training", grows=True)]
-    summary, about = "train error {train:%}", "The share of rows that the vote gets wrong."
+    marks = [mark("line", x=run.frames, y=run.train_errors, color="train", legend="train", grows=True)]
+    summary, about = (
+        "train error {train:%}",
+        "The share of points that the vote gets wrong. It learns from the train points.",
+    )
     if has_test:
         marks.append(mark("line", x=run.frames, y=run.test_errors, color="test", legend="test", grows=True))
         summary += ", test error {test:%}"
@@ -173,7 +219,7 @@ def distribution_marks(run: TreeRun) -> list[Mark]:
 def margins_panel(run: TreeRun, tab: str = "") -> Panel:
     return Panel(
         "margins",
-        "Margin distribution",
+        "How sure is the vote?",
         distribution_marks(run),
         MARGIN_AXIS,
         SHARE_AXIS,
@@ -186,37 +232,36 @@ def margins_panel(run: TreeRun, tab: str = "") -> Panel:
 
 def family_stack(run: TreeRun, parts: Floats, grows: bool = True, x: Floats | None = None) -> list[Mark]:
     """(points, depths) as stacked areas in the families' colours."""
-    tops = np.cumsum(parts, axis=1)
+    tops, deepest = np.cumsum(parts, axis=1), parts.shape[1] - 1
+    colours, names = depth_colours(deepest), legend_names(run.trace.families, deepest)
     return [
         mark(
             "area",
             x=run.frames if x is None else x,
             y=tops[:, depth],
             y2=tops[:, depth] - parts[:, depth],
-            color=DEPTHS[depth],
-            legend=family_name(run.trace.families, depth),
+            color=colours[depth],
+            legend=names[depth],
             grows=grows,
         )
         for depth in range(parts.shape[1])
+        if depth or parts[:, 0].any()
     ]
 
 
-def usage_panel(run: TreeRun, title: str = "Family usage", key: str = "families") -> Panel:
-    shares = run.family_shares
+def usage_panel(run: TreeRun, title: str) -> Panel:
+    numbers = {"trees": Each(run.n_trees), "nodes": Each(run.n_nodes), "norm": Each(run.norms)}
+    maths = formula(r"\text{trees: }@trees:d\quad\text{nodes: }@nodes:d\quad ‖α‖_1 = @norm", **numbers)
     return Panel(
-        key,
+        "families",
         title,
-        [*family_stack(run, shares), mark("rule", x=Each(run.frames), color="text")],
+        [*family_stack(run, run.family_shares), mark("rule", x=Each(run.frames), color="text")],
         rounds_axis(run.n_rounds),
-        Axis("share of the vote", (0, 1), format="%"),
-        captions=[
-            formula(
-                r"\text{trees: }@trees:d\quad\text{nodes: }@nodes:d\quad\text{whole vote ‖α‖₁: }@norm",
-                trees=Each(run.n_trees),
-                nodes=Each(run.n_nodes),
-                norm=Each(run.norms),
-            )
-        ],
-        help="How the ensemble's whole weight, ‖α‖₁ = Σ|α|, is shared among the families. A larger λ makes deep trees "
-        "dearer, and moves the weight to shallow ones.",
+        Axis("share of say", (0, 1), format="%"),
+        [Either(text("{trees:#tree} in the vote.", **numbers), maths)],
+        r"""A tree's depth is the most questions that it asks of a point. Trees of one depth make a family, and the
+chart shows how all the say, $‖α‖_1 = Σ\,|α_j|$, is shared among the families.
+
+A deep tree can fit more, but is more likely to fit luck. A larger $λ$ makes deep trees dearer, and moves the say to
+shallow ones.""",
     )

@@ -7,14 +7,14 @@ import numpy as np
 
 from deepboost.analysis.cache import cached
 from deepboost.analysis.dataset import Dataset
-from deepboost.analysis.projection import Ranking, most_used, nearest_rows, ranking
+from deepboost.analysis.projection import most_used, nearest_rows, ranking
 from deepboost.analysis.replay import sample_rows
 from deepboost.analysis.tree_run import TreeRun
 from deepboost.arrays import Array, Floats, Ints
 from deepboost.player.channels import Pick
 from deepboost.player.palette import CLASSES
 from deepboost.player.scene import Axis, Mark, mark
-from deepboost.player.words import number, shortened
+from deepboost.player.words import shortened
 
 MOST_POINTS = 600
 _TICK_GAP = 0.17
@@ -28,10 +28,11 @@ class Ground:
     y: Axis
     nearest: Array | None  # unless it is the plane itself: each pixel's nearest drawn row, or −1 far from all
     note: str  # whether it is a sample
+    row_names: list[str]
 
     @property
     def nbytes(self) -> int:
-        return self.places.nbytes + (0 if self.nearest is None else self.nearest.nbytes)
+        return 120 * len(self.rows) + (0 if self.nearest is None else self.nearest.nbytes)
 
     def points(self, data: Dataset, **channels: Any) -> list[Mark]:
         """The drawn rows by class, and a legend."""
@@ -75,33 +76,32 @@ def sampled_ground(data: Dataset, axes: tuple[int, int]) -> Ground:
 def ground_for(data: Dataset, axes: tuple[int, int], rows: Ints) -> Ground:
     sample = f"{len(rows)} of {len(data.y):,} rows drawn" if len(rows) < len(data.y) else ""
     X, names = data.X[rows[:, None], axes], [shortened(data.encoder.get_feature_names_out()[k], 36) for k in axes]
+    classes = [shortened(name, 30) for name in data.classes]
+    noun = "Point" if is_plane(data) else "Row"
+    row_names = [f"{noun} {data.row_numbers[row]:,}: {classes[data.y[row]]}" for row in rows]
     if is_plane(data):
         x, y = (Axis(name, padded_range(column)) for name, column in zip(names, X.T, strict=True))
-        return Ground(rows, X, x, y, None, sample)
+        return Ground(rows, X, x, y, None, sample, row_names)
     rankings = [ranking(column, seed) for seed, column in enumerate(X.T)]
+    written = [_value_names(data, feature, ranked.values) for feature, ranked in zip(axes, rankings, strict=True)]
     x, y = (
-        Axis(f"{name}, in order", (0, 1), ticks=_ticks(data, feature, ranked))
-        for name, feature, ranked in zip(names, axes, rankings, strict=True)
+        Axis(f"{name}, in order", (0, 1), ticks=_ticks(ranked.middles, values))
+        for name, ranked, values in zip(names, rankings, written, strict=True)
     )
+    for name, ranked, values in zip(names, rankings, written, strict=True):
+        row_names = [f"{told}\n{name}: {values[k]}" for told, k in zip(row_names, ranked.which, strict=True)]
     places = np.column_stack([ranked.places for ranked in rankings])
-    return Ground(rows, places, x, y, nearest_rows(places), sample)
+    return Ground(rows, places, x, y, nearest_rows(places), sample, row_names)
 
 
-def _ticks(data: Dataset, feature: int, ranked: Ranking) -> list[tuple[float, str]]:
+def _ticks(middles: Floats, names: list[str]) -> list[tuple[float, str]]:
     ticks: list[tuple[float, str]] = []
     # From the top, so that the band of missing values is always named.
-    for middle, value in zip(ranked.middles[::-1].tolist(), ranked.values[::-1].tolist(), strict=True):
+    for middle, name in zip(middles[::-1].tolist(), names[::-1], strict=True):
         if not ticks or ticks[-1][0] - middle >= _TICK_GAP:
-            ticks.append((middle, _value_name(data, feature, value)))
+            ticks.append((middle, name))
     return ticks
 
 
-def _value_name(data: Dataset, feature: int, value: float) -> str:
-    if np.isnan(value):
-        return "missing"
-    column = data.encoder.source_columns_[feature]
-    if data.encoder.get_feature_names_out()[feature] != column:  # a category's indicator
-        return "yes" if value else "no"
-    row = np.where(np.arange(data.X.shape[1]) == feature, value, np.nan)
-    written = data.encoder.describe(row)[0].removeprefix(f"{column} ")
-    return number(value) if written == f"{value:.6g}" and abs(value) < 1000 else written
+def _value_names(data: Dataset, feature: int, values: Floats) -> list[str]:
+    return ["missing" if np.isnan(value) else data.encoder.value_name(feature, value) for value in values.tolist()]

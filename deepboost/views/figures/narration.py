@@ -32,6 +32,8 @@ def sentences(run: TreeRun, d: Decisions) -> list[str]:
         before, tree = float(d.alpha[t]), f"tree {k} ({family_name(run.trace.families, depths[k])})"
         if run.gamma is not None:
             why = _gamma_reason(abs(0.5 - error), run.gamma, depths[k])
+        elif run.trace.rule == "arc_gv":
+            why = f"it errs on {error:.1%} of the weight, the furthest from chance of all on offer"
         else:
             why = _price_reason(float(pulls[t] * np.sign(before or after)), float(d.price[t]), error, after == 0)
         told.append(f"Round {t} {_action(tree, k == n_known, before, after)}: {why}.")
@@ -41,7 +43,7 @@ def sentences(run: TreeRun, d: Decisions) -> list[str]:
 
 def _action(tree: str, is_new: bool, before: float, after: float) -> str:
     if before == 0:
-        return f"{'adds' if is_new else 'brings back'} {tree} with weight α = {number(after)}"
+        return f"{'adds' if is_new else 'brings back'} {tree} with α = {number(after)}"
     if after == 0:
         return f"drops {tree}"
     verb = "reverses" if before * after < 0 else "grows" if abs(after) > abs(before) else "shrinks"
@@ -73,6 +75,6 @@ def _why_empty(run: TreeRun, d: Decisions) -> str:
     if pull < 1e-8:
         return "The model is empty: no tree does better than chance on these rows, so every probability is ½."
     return (
-        "The model is empty: no tree is worth its price. The nearest pulls on the loss with {} and costs {}, "
+        "The model is empty: no tree is worth its price. The nearest to it pulls with {} and costs {}, "
         "so every probability is ½. Lower λ or β."
     ).format(*_apart(pull, price))

@@ -39,7 +39,8 @@ _DATA |= {name: sample.title for name, sample in SAMPLES.items()}
 _DATA |= {"drawn": "Your drawing", "upload": "Your table"}
 HIDEABLE = {"lam": "λ", "beta": "β", "gamma": "γ", "loss": "Loss", "algorithm": "Algorithm", "data": "Data"}
 HIDEABLE |= {"model": "Families, depth and rounds", "pages": "Other pages", "take_away": "Take away"}
-OF_THE_DATA = ("side_a", "side_b", "view_g", "view_h", "across", "up")  # positions: void in other data
+_PARKED = ("side_a", "side_b", "view_g", "view_h")
+OF_THE_DATA = (*_PARKED, "across", "up")  # positions: void in other data
 _PENALISED = {"algorithm": "deepboost"}
 
 
@@ -187,7 +188,7 @@ class Settings:
 
     def _choices_for(self, data: str) -> dict[str, Any]:
         """Going back to a data set brings back the sides and columns that it had."""
-        parked = dict(parse_qsl(self.parked)) | {self.data: self.to_query(OF_THE_DATA)}
+        parked = dict(parse_qsl(self.parked)) | {self.data: self.to_query(_PARKED)}
         back, _ = parse(dict(parse_qsl(parked.pop(data, ""))))
         choices = {name: back.get(name, getattr(DEFAULTS, name)) for name in OF_THE_DATA}
         return choices | {"parked": urlencode({name: query for name, query in parked.items() if query}), "point": None}

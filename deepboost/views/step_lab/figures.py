@@ -1,6 +1,5 @@
 """The Step lab: the paper's Figures 5 and 6, for numbers from the sliders or from a run."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from deepboost.arrays import Floats
 from deepboost.player.channels import Each, Pick, small
 from deepboost.player.scene import Axis, Gesture, Panel, Scene, mark
 from deepboost.player.words import formula, number, text
-from deepboost.views.figures.decision import eta_axes, slope_marks, step_panel
+from deepboost.views.figures.decision import CHANGE_AXIS, eta_axes, slope_marks, slope_values, step_panel
 from deepboost.views.figures.ground import MOST_POINTS
 
 # By position in SLOPE_CASES: a title, and an ε that shows the case at α = 0 and c = 0.3.
@@ -37,7 +36,7 @@ def free_scene(error: float, alpha: float, toll: float) -> Scene:
 @cached
 def run_scene(run: TreeRun) -> Scene:
     replay = replay_of(run, MOST_POINTS)
-    d, marks, captions = replace(replay.decisions, searched=None), [], []
+    d, marks, captions = replay.decisions, [], []
     if run.trace.loss == "logistic" and run.n_rounds:
         steps, landings = line_searches(run, d)
         marks = [
@@ -52,15 +51,15 @@ def run_scene(run: TreeRun) -> Scene:
 
 def _sentences(d: Decisions) -> list[str]:
     verdicts = (
-        "the tree is not worth its price, and its weight goes to 0",
-        "its weight ends positive",
-        "its weight ends negative, which is to use −h",
+        "the tree is not worth its price, and its say goes to 0",
+        "its say ends positive",
+        "its say ends negative, which is to use −h",
     )
     return [
-        f"A tree h with error ε = {number(error)}, weight α = {number(alpha)} and price c = {number(toll)} steps by "
+        f"A tree h with error ε = {number(error)}, say α = {number(alpha)} and price c = {number(toll)} steps by "
         f"η = {number(step)}: {verdicts[case]}. AdaBoost would step by {number(plain)}."
         for error, alpha, toll, step, case, plain in zip(
-            d.error, d.alpha, d.toll, d.closed_form.size, d.closed_form.case, d.adaboost_step, strict=True
+            d.error, d.alpha, d.toll, d.taken.size, d.taken.case, d.adaboost_step, strict=True
         )
     ]
 
@@ -75,9 +74,11 @@ def _panels(
 def _case_panel(live: Decisions, case: int, curve_name: str) -> Panel:
     title, example = _CASES[case]
     lit = live.slope_case == case
-    d = Decisions(
-        np.where(lit, live.error, example), live.alpha * lit, np.where(lit, live.toll, 0.3), np.ones(len(lit))
+    example_numbers = {"error": example, "alpha": 0.0, "price": 0.3, "mean_weight": 1.0}
+    error, alpha, price, mean_weight = (
+        np.where(lit, getattr(live, name), value) for name, value in example_numbers.items()
     )
+    d = Decisions(error, alpha, price, mean_weight)
     change = d.bound(d.grid)
     marks = [layer | {"opacity": Each(np.where(lit, 1, 0.35))} for layer in slope_marks(d, change, curve_name)]
     slopes = r"\mathit{F′}_{-} = @left\quad \mathit{F′}_{+} = @right\quad δF = @gradient"
@@ -86,10 +87,14 @@ def _case_panel(live: Decisions, case: int, curve_name: str) -> Panel:
         f"case{case}",
         title,
         marks,
-        *eta_axes(d, change.min(axis=1), "change ÷ (S/m)"),
-        captions=[formula(caption, left=Each(d.slopes[0]), right=Each(d.slopes[1]), gradient=Each(d.gradient))],
-        help="The three cases of eq. 11. The lit one holds now. F′₋ and F′₊ are F's slopes just left and right of "
-        "where we stand, here in units of the mean row weight S/m. δF is the slope between them that is nearest to 0.",
+        *eta_axes(d, change.min(axis=1), CHANGE_AXIS),
+        captions=[formula(caption, **slope_values(d))],
+        help=r"""The three cases of eq. 11, of which the lit one holds now. The curve is the cost $F$ as one tree's
+say moves by $η$. $\mathit{F′}_{-}$ and $\mathit{F′}_{+}$ are its slopes just left and right of where we stand, and
+the descent gradient $δF$ is the slope between them that is nearest to 0.
+
+The chart is in units of the mean row weight $S/m$, which is 1 for the sliders. The numbers under it are the true
+ones.""",
         lit=Each(lit),
     )
 
@@ -99,7 +104,7 @@ def _bound_panel(d: Decisions, extra: list[dict[str, Any]], captions: list[Any],
     least, at_plain = d.on_grid(curve, d.closed_form.size), d.bound(d.adaboost_step[:, None])[:, 0]
     marks = [
         mark("rule", y=0, color="muted"),
-        mark("rule", x=Each(-d.alpha), color="muted", dash=True, text="kink, η = −α", show=Each(d.price > 0)),
+        mark("rule", x=Each(-d.alpha), color="muted", dash=True, text="kink", show=Each(d.price > 0)),
         mark("line", x=small(d.grid), y=small(curve), color="accent", width=2.5, legend="J"),
         mark("points", x=Each(d.closed_form.size), y=Each(least), color="accent", radius=5.5, legend="minimum"),
         *extra,
@@ -113,11 +118,13 @@ def _bound_panel(d: Decisions, extra: list[dict[str, Any]], captions: list[Any],
         "bound",
         "J(η), which the step minimises",
         marks,
-        *eta_axes(d, least if lowest is None else lowest, "change ÷ (S/m)"),
+        *eta_axes(d, least if lowest is None else lowest, CHANGE_AXIS),
         captions=[bound, *captions],
-        help="J(η) = (1 − ε)e^−η + εe^η + c|α + η|, in units of the mean row weight S/m. For the exponential loss it "
-        "is F along the coordinate. For the logistic it lies above F and touches it at η = 0, so its step is safe but "
-        "short: take the numbers from the run, with the logistic loss, to see both.",
+        help=r"""$J(η) = (1 - ε)e^{-η} + εe^{η} + c|α + η|$, in units of the mean row weight $S/m$. For the
+exponential loss it is the cost $F$ as this tree's say moves by $η$.
+
+For the logistic loss it lies above $F$ and touches it at $η = 0$, so its step is safe but short. Take the numbers
+from the run, with the logistic loss, to see both.""",
     )
 
 
@@ -138,7 +145,7 @@ def _map_panel(d: Decisions) -> Panel:
             "points",
             x=Each(np.clip(d.alpha, -2, 2)),
             y=Each(d.error),
-            color=Pick(CASES, Each(d.closed_form.case)),
+            color=Pick(CASES, Each(d.taken.case)),
             radius=8,
             ring=True,
         ),
@@ -147,11 +154,11 @@ def _map_panel(d: Decisions) -> Panel:
         "map",
         "Step case for every ε and α",
         marks,
-        Axis("weight so far, α", (-2, 2)),
+        Axis("say so far, α", (-2, 2)),
         Axis("error ε", (0, 1)),
         captions=[text("At c = {toll}.", toll=Each(d.toll))],
         prompt="Click or drag to move the point.",
         help="Which of eqs. 14, 16 and 17 gives the step. The grey band, where a tree is dropped or stays out, widens "
-        "with the price c. A new tree has α = 0 and ε ≤ ½, which is why real runs hardly ever reach eq. 17.",
+        "with the price $c$. A new tree has $α = 0$ and $ε ≤ ½$, which is why real runs hardly ever reach eq. 17.",
         gesture=Gesture("point", ("alpha", "error")),
     )

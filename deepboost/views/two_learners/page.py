@@ -38,6 +38,7 @@ class _Figures:
     run: TwoLearnerRun
     land: Landscape | None  # None if the fit took no step
     panels: list[Panel]
+    last_frame: int  # of the longest of the four runs
 
     @property
     def nbytes(self) -> int:
@@ -94,7 +95,10 @@ def two_learner_scene(table: Table, settings: Settings) -> Scene:
     figures = _figures(table, settings.only(*_SETTINGS))
     run, land = figures.run, figures.land
     printed = printed_of(run) if land and settings.quadratic == "printed" else None
-    return Scene([plane_panel(run, land, printed), *figures.panels], run.n_rounds, Each(sentences(run, land, printed)))
+    told = sentences(run, land, printed)
+    ended = f"The {settings.order} order stopped after round {run.n_rounds}, and its panels stay there. Others play on."
+    told += [ended] * (figures.last_frame - run.n_rounds)
+    return Scene([plane_panel(run, land, printed), *figures.panels], figures.last_frame, Each(told))
 
 
 @cached
@@ -109,7 +113,9 @@ def _figures(table: Table, settings: Settings) -> _Figures:
         risk_panel(task, runs, settings.order),
         error_panel(task, runs, settings.order),
     ]
-    return _Figures(run, landscape_of(run) if run.n_rounds else None, panels)
+    return _Figures(
+        run, landscape_of(run) if run.n_rounds else None, panels, max(each.n_rounds for each in runs.values())
+    )
 
 
 def _prediction_panels(run: TwoLearnerRun) -> list[Panel]:
