@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,6 +18,7 @@ MISSING = ("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "<N
 PLACEHOLDERS = ("-", "--", "–", "—", ".", "..", "na", "n.a.", "nat", "none", "missing", "unknown")
 ID_WORDS = {"id", "uuid", "guid"}
 SAMPLE_CELLS = 200
+TEXT = pd.StringDtype(na_value=np.nan)  # "str" since pandas 3. Before, "str" turns a missing cell into "nan"
 
 
 @dataclass(eq=False)

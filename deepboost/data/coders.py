@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype, is_datetime64_any_dtype
 
 from deepboost.arrays import Floats
-from deepboost.data.cells import name_key
+from deepboost.data.cells import TEXT, name_key
 from deepboost.data.columns import holds_numbers
 from deepboost.data.labels import class_labels, value_name
 from deepboost.data.limits import TableError, quoted
@@ -110,7 +110,7 @@ class Categories:
         positions = {name_key(category): n for n, category in enumerate(self.categories)}
         if holds_numbers(values):
             # A file in which every code looks like a number has 7 where training had "007".
-            numbers = pd.to_numeric(pd.Series(self.categories, dtype="str"), errors="coerce").dropna()
+            numbers = pd.to_numeric(pd.Series(self.categories, dtype=TEXT), errors="coerce").dropna()
             positions = {value_name(numbers[n]): n for n in numbers.index} | positions
         found = np.array([*(positions.get(name_key(label), -1) for label in labels), -1])[codes]
         indicators: Floats = (found[:, None] == np.arange(len(self.categories))).astype(np.float64)

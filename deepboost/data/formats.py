@@ -4,6 +4,7 @@ import io
 import re
 from itertools import chain
 
+import arff  # SciPy's reader refuses strings, accents and sparse rows
 import chardet
 import pyarrow as pa
 
@@ -55,14 +56,12 @@ def _as_utf8(raw: bytes, reading: Reading) -> bytes:
 
 
 def _read_arff(data: bytes, reading: Reading) -> list[Column]:
-    from sklearn.externals import _arff  # SciPy's reader refuses strings, accents and sparse rows
-
     text = re.sub(r"(?im)^(@attribute\s.*\s)date\b(?:\s+['\"y].*)?\s*?$", r"\1string", data.decode())
     try:
-        content = _arff.loads(text, return_type=_arff.DENSE_GEN)
+        content = arff.loads(text, return_type=arff.DENSE_GEN)
         reading.header = 1
         return read_rows(chain([[name for name, _ in content["attributes"]]], content["data"]), reading)
-    except _arff.ArffException as error:
+    except arff.ArffException as error:
         raise TableError(f"The ARFF file is broken: {str(error).replace(', at line -1', '')}") from error
 
 

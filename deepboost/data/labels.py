@@ -8,7 +8,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from deepboost.data.cells import name_key
+from deepboost.data.cells import TEXT, name_key
 from deepboost.data.limits import TableError, quoted
 
 _WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0+")
@@ -27,7 +27,7 @@ def class_labels(column: pd.Series) -> pd.Series:
     commonest: dict[str, str] = {}
     for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling)):
         commonest.setdefault(name_key(spelling), spelling)
-    names = pd.array([commonest[name_key(spelling)] or None for spelling in spellings], dtype="str")
+    names = pd.array([commonest[name_key(spelling)] or None for spelling in spellings], dtype=TEXT)
     return pd.Series(names.take(codes, allow_fill=True), index=column.index, name=column.name)
 
 
@@ -41,7 +41,7 @@ def known_labels(column: pd.Series, classes: Iterable[str]) -> pd.Series:
     if unknown := [label for label, name in as_known.items() if name is None]:
         listed = ", ".join(map(quoted, unknown[:5])) + " and others" * (len(unknown) > 5)
         raise TableError(f"Column {quoted(column.name)} has labels that training did not have: {listed}.")
-    return labels.map(as_known).astype("str")
+    return labels.map(as_known).astype(TEXT)
 
 
 def value_name(value: object) -> str:

@@ -9,7 +9,11 @@ import pandas as pd
 
 from deepboost.locations import SAMPLE_DATA
 
-_MNIST = "MNIST, by Y. LeCun and C. Cortes (CC BY-SA 3.0). The features are stand-ins for the paper's"
+_MNIST = (
+    "MNIST, by Y. LeCun and C. Cortes (http://yann.lecun.com/exdb/mnist/), under CC BY-SA 3.0 "
+    "(https://creativecommons.org/licenses/by-sa/3.0/). Cropped and, in the small sets, scaled down, "
+    "as stand-ins for the paper's features"
+)
 
 
 class Sample(NamedTuple):

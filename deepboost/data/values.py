@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from deepboost.data import cells as text
-from deepboost.data.cells import Column, Reading, all_match, among, blanked, matches, name_key
+from deepboost.data.cells import TEXT, Column, Reading, all_match, among, blanked, matches, name_key
 from deepboost.data.dates import DATE_LIKE, TIME_LIKE, to_dates, to_seconds
 from deepboost.data.limits import TableError, quoted
 from deepboost.data.numerals import NUMBER_LIKE, UNIT, plain_numbers, shown_mark, to_numbers
@@ -48,7 +48,7 @@ def convert_columns(columns: list[Column], reading: Reading) -> dict[str, pd.Ser
 
 def reread(name: str, values: pd.Series) -> pd.Series:
     """Read a frame's column that should hold numbers or dates as a file's column would be read."""
-    cells = pa.chunked_array([pa.array(values.astype("str"))]).combine_chunks()
+    cells = pa.chunked_array([pa.array(values.astype(TEXT))]).combine_chunks()
     return _convert(Column(name, cells, np.arange(len(values)) + 1), Reading(), "number", None)
 
 
@@ -73,7 +73,7 @@ def _convert(written: Column, reading: Reading, trained: str | None, trained_sym
         reading.symbols[name] = "NA"
     if cells.null_count < column.cells.null_count:
         reading.notes.append(f"In column {quoted(name)}, “NA” was read as a place, not as missing.")
-    strings = pd.Series(cells, dtype="str")
+    strings = pd.Series(cells, dtype=TEXT)
     return strings.str.normalize("NFC") if pc.string_is_ascii(cells).false_count else strings
 
 

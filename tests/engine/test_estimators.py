@@ -202,6 +202,7 @@ def test_the_trace_does_not_hold_rows_by_rounds():
         assert model.n_iter_ == rounds
         return held
 
+    bytes_held(10)  # loads the kernels
     assert bytes_held(110) - bytes_held(10) < 100 * 200_000 / 8 / 4
 
 

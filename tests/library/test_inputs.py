@@ -1,5 +1,8 @@
 """What scikit-learn's users bring, and what a refusal leaves behind."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils.class_weight import compute_sample_weight
 
+import deepboost
 from deepboost import DeepBoostClassifier, DeepBoostGammaClassifier, TwoLearnerBoostClassifier, margin_bound
 from deepboost.data.encoding import TableEncoder
 from deepboost.study import sweep
@@ -231,3 +235,10 @@ def test_heavy_rows_get_edges_of_their_own_among_many_values():
     labels = (x[:, 0] > 300_003).astype(int)
     model = DeepBoostClassifier(0, 0, max_depth=1, max_iter=1).fit(x, labels, weights)
     assert model.score(x, labels) == 1
+
+
+def test_no_private_name_of_scikit_learn_is_imported():
+    source = "\n".join(path.read_text("utf-8") for path in Path(deepboost.__file__).parent.rglob("*.py"))
+    imports = re.findall(r"from sklearn\S* import (?:\([^)]*\)|.*)", source)
+    assert imports
+    assert [line for line in imports if re.search(r"[ .]_\w", line)] == []
