@@ -32,7 +32,7 @@ class Ragged:
 class Pick:
     """options[index], where `index` is a channel."""
 
-    options: Sequence[Any]
+    options: Array | Sequence[Any]
     index: Any
 
 

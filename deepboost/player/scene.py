@@ -24,7 +24,8 @@ Kind = Literal[
 def mark(kind: Kind, **channels: Any) -> Mark:
     """One layer of a panel.
 
-    Any kind: color, opacity, legend (its name there), show (a channel), stages (see `Stage`).
+    Any kind: color, opacity, legend (its name there), show (a channel), stages (see `Stage`),
+              jumps (its items differ from frame to frame, so they do not glide).
     line      x, y, width, dash, grows (point i belongs to frame i: the rest is faint)
     area      x, y, y2, grows
     points    x, y, radius, area (multiplies the radius's), shape (0 circle, 1 triangle, 2 square, 3 diamond),

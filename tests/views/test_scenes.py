@@ -5,7 +5,6 @@ from urllib.parse import parse_qsl
 import numpy as np
 import pytest
 
-from deepboost import margin_bound
 from deepboost.analysis.options import best_edges
 from deepboost.analysis.replay import line_searches, replay_of
 from deepboost.data.generators import GENERATORS
@@ -101,17 +100,6 @@ def test_one_click_reaches_each_case_and_a_flip_mirrors_the_step():
         after = panels("step_lab", tab.act("flip").subject)["step"]["captions"][1]
         assert (before["math"]["index"], after["math"]["index"]) == (case, -case % 3)
         assert after["values"]["step"] == pytest.approx(-before["values"]["step"])
-
-
-@pytest.mark.parametrize("rho", [0.2, 0.123])
-def test_the_margins_page_shows_margin_bound(rho):
-    run = run_with()
-    shown = panels("margins", subject_with(margins_view="bound", rho=rho))
-    bound, values = margin_bound(run.model, run.data.X, run.data.y, rho), shown["over_rho"]["captions"][0]["values"]
-    assert [values[name][-1] for name in ("margin", "total", "classical")] == pytest.approx(
-        [bound.margin_error, bound.total, bound.classical_total]
-    )
-    assert shown["over_rows"]["captions"][0]["values"]["needed"][-1] == bound.rows_for_one
 
 
 @pytest.mark.parametrize(

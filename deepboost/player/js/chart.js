@@ -47,7 +47,7 @@ export function drawChart(g, whole, setting) {
   g.rect(box.left - 1, box.top - 1, box.width + 2, box.height + 2);
   g.clip();
   for (const mark of panel.marks) {
-    const get = (name) => (EASED.has(name) ? eased : at)(mark[name], c.moment(mark.stages?.[name]));
+    const get = (name) => (EASED.has(name) && !mark.jumps ? eased : at)(mark[name], c.moment(mark.stages?.[name]));
     if ("show" in mark && !get("show")) continue;
     g.save();
     const color = c.colors[item(get("color"), 0)] ?? c.colors.text;

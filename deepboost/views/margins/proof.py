@@ -2,14 +2,15 @@
 
 import numpy as np
 
+from deepboost.analysis.cache import cached
 from deepboost.analysis.proof import NOISE_TRIALS, Draw, TradeOff, fit_to_noise
 from deepboost.analysis.tree_run import TreeRun
 from deepboost.arrays import Floats
 from deepboost.player.channels import Pick
 from deepboost.player.palette import CLASSES, DEPTHS
-from deepboost.player.scene import Axis, Gesture, Panel, mark
-from deepboost.player.words import formula, text
-from deepboost.views.figures.ensemble import surface_mark, surface_panel
+from deepboost.player.scene import Axis, Gesture, Panel, Scene, mark
+from deepboost.player.words import counted, formula, text
+from deepboost.views.figures.ensemble import forest_asset, surface_mark, surface_panel
 from deepboost.views.figures.families import family_name
 from deepboost.views.figures.ground import ground_of
 
@@ -97,3 +98,22 @@ def trade_off_panel(run: TreeRun, n: int, rho: float) -> Panel:
         gesture=Gesture("point", ("draws",)),
         prompt="Drag n.",
     )
+
+
+@cached
+def proof_scene(run: TreeRun, rho: float, n: int) -> Scene:
+    panels = [noise_panel(run), trade_off_panel(run, n, rho)]
+    if not run.norms[-1]:
+        return Scene(panels, sentence="The ensemble is empty, so there are no trees to draw. Lower λ or β.")
+    draw = Draw(run, n)
+    whole, drawn = counted(run.n_trees[-1], "tree"), counted(int(np.count_nonzero(draw.g)), "different tree")
+    panels += [
+        vote_panel(run, draw.f, "f", "f: the whole ensemble", f"{whole}, after the last round."),
+        vote_panel(run, draw.g, "g", f"g: the mean of {n} drawn", f"{drawn}."),
+        straying_panel(draw, rho),
+    ]
+    sentence = (
+        "The proof stands a simple vote g in for f: n trees drawn at random, each as likely as its weight α. "
+        "A dear family then costs only as much as it is drawn."
+    )
+    return Scene(panels, sentence=sentence, assets={"forest": forest_asset(run)})

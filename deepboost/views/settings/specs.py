@@ -91,7 +91,7 @@ class Number(Spec):
             count = round((self.high - self.low) / self.step)
             return [round(self.low + k * self.step, 6) for k in range(count + 1)]
         within = (1, 1.1, 1.2, 1.3, 1.5, 1.7, 2, 2.2, 2.5, 2.7, 3, 3.5, 4, 4.5, 5, 5.5, 6, 7, 8, 9)
-        values = (float(f"{digits}e{power}") for power in range(-9, 5) for digits in within)
+        values = (float(f"{digits}e{power}") for power in range(-9, 7) for digits in within)
         return sorted({self.low, *(value for value in values if self.log_from <= value <= self.high)})
 
 

@@ -41,6 +41,7 @@ HIDEABLE = {"lam": "λ", "beta": "β", "gamma": "γ", "loss": "Loss", "algorithm
 HIDEABLE |= {"model": "Families, depth and rounds", "pages": "Other pages", "take_away": "Take away"}
 _PARKED = ("side_a", "side_b", "view_g", "view_h")
 OF_THE_DATA = (*_PARKED, "across", "up")  # positions: void in other data
+RIVALS = {"adaboost": "AdaBoost", "arc_gv": "arc-gv", "l1": "L1", "deepboost": "DeepBoost", "gamma": "DeepBoost-γ"}
 _PENALISED = {"algorithm": "deepboost"}
 
 
@@ -131,8 +132,16 @@ class Settings:
 
     # Margins
     margins_view: str = _choice(
-        "View", {"margins": "Margins", "bound": "Theorem 1", "proof": "Why it holds"}, symbol="view"
+        "View",
+        {"margins": "Margins", "largest": "The largest margin", "rivals": "Five algorithms"}
+        | {"bound": "Theorem 1", "growth": "A million rows", "proof": "Why it holds"},
+        symbol="view",
     )
+    ghosts: tuple[int, ...] = _several("Rounds whose curves stay; 0 for none")  # empty: the usual ones
+    rivals: tuple[str, ...] = _several("Show", RIVALS)  # empty: all
+    vote_depth: int = _number("Depth of the trees that vote; 1 is exact", 1, 1, 6)
+    growth_rows: float = _number("m, the training rows", 1e6, 300, 1e6, log_from=300, symbol="m")
+    growth_lam: float = _number("λ, DeepBoost's price of complexity", 3.0, 0, 10, log_from=0.1, symbol="λ")
     rho: float = _number("ρ, the margin asked for", 0.2, 0.01, 1, 0.01, symbol="ρ")
     delta: float = _number("δ, the chance of failing", 0.05, 0.001, 0.5, log_from=0.001, symbol="δ")
     margin_from: float = _number("from, the range's lower end", -1.0, -1, 1, 0.01, symbol="≥")

@@ -1,0 +1,159 @@
+"""The largest margin ρ*, with AdaBoost's least margin rising to it and its edges falling to it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from deepboost.analysis.cache import cached
+from deepboost.analysis.dataset import Dataset
+from deepboost.analysis.largest import Chase, chase
+from deepboost.analysis.tree_run import LEVELS
+from deepboost.player.channels import Each, Pick, Scaled, small
+from deepboost.player.scene import Axis, Panel, Scene, mark
+from deepboost.player.words import counted, number, text
+from deepboost.views.figures.ensemble import MARGIN_AXIS, SHARE_AXIS, forest_asset, surface_mark, surface_panel
+from deepboost.views.figures.ground import ground_of
+from deepboost.views.margins.distribution import MARGIN_HELP, log_rounds_axis
+
+_RADIUS_STEP = 0.1  # of a pixel: a radius is sent as one byte
+
+
+@cached
+def largest_scene(data: Dataset, max_depth: int) -> Scene:
+    found = chase(data, max_depth)
+    run = found.adaboost
+    sample = f" On {len(run.data.y)} of the {len(data.y):,} training rows." if run.data is not data else ""
+    last = max(run.n_rounds, found.arc_gv.n_rounds)
+    return Scene(
+        [_squeeze_panel(found, last, sample), _support_panel(found), _best_vote_panel(found)],
+        last,
+        _sentence(found),
+        widths=(1.25, 1),
+        least_width=380,
+        assets={"forest": forest_asset(run)},
+        opening_frame=last,
+    )
+
+
+def _named(found: Chase) -> str:
+    return f"ρ* {'=' if found.is_exact else '≥'} {number(found.best.rho)}"
+
+
+def _sentence(found: Chase) -> dict[str, Any]:
+    rho, stumps = found.best.rho, "vote of stumps (trees of one question)"
+    if not found.is_exact:
+        limit = f"Some vote of these trees gives every row a margin of {number(rho)} or more. "
+        limit += f"Trees that were not found might do better, so {_named(found)}."
+    elif rho:
+        limit = f"The best possible {stumps} has a least margin of {_named(found)}."
+    else:
+        limit = f"No {stumps} gets all these rows right, so ρ* = 0."
+    now = " AdaBoost's least margin is {least}, and its lowest edge so far is {edge}."
+    now += " ρ* always lies between the two." * found.is_exact
+    told = Pick([limit + now, limit], Each(found.adaboost.norms == 0))
+    return text(told, least=Each(found.adaboost.least_margins), edge=Each(found.lowest_edges))
+
+
+def _squeeze_panel(found: Chase, last: int, sample: str) -> Panel:
+    run, arc_gv, rho = found.adaboost, found.arc_gv, found.best.rho
+    # While paused, the axis closes in on ρ* as far as the frame's own two points let it.
+    reach = np.maximum(0.25, 1.2 * np.maximum(found.lowest_edges - rho, rho - run.least_margins))
+    close = np.clip(rho + np.outer(reach, [-1, 1]), -1.05, 1.1)
+    marks = [
+        mark("rule", y=0, color="muted"),
+        mark("line", x=run.frames, y=found.edges, color="positive", width=1, opacity=0.35, grows=True),
+        mark(
+            "line",
+            x=run.frames,
+            y=found.lowest_edges,
+            color="positive",
+            width=3,
+            grows=True,
+            legend="best edge: each round's, and the lowest so far",
+        ),
+        mark(
+            "line",
+            x=arc_gv.frames,
+            y=arc_gv.least_margins,
+            color="class1",
+            width=1.5,
+            grows=True,
+            legend="arc-gv's least margin",
+        ),
+        mark("line", x=run.frames, y=run.least_margins, color="train", grows=True, legend="AdaBoost's least margin"),
+        mark("rule", y=rho, color="accent", width=2.5, text=_named(found) + ", a lower bound" * (not found.is_exact)),
+    ]
+    return Panel(
+        "largest",
+        "How large can the least margin be?",
+        marks,
+        log_rounds_axis(last),
+        Axis("margin, and edge", (-1.05, 1.1), close=Each(close)),
+        [
+            f"An edge is how far a tree beats chance on the weighted rows: right less wrong.{sample}",
+            "Boosting as a game: Freund and Schapire (1996). arc-gv: Breiman (1999).",
+        ],
+        "$ρ^*$ is the largest margin that any vote can give all training rows at once. A linear programme finds it.\n\n"
+        "Each round, AdaBoost weights the rows and takes the tree with the best edge, $1 − 2ε$, where $ε$ is "
+        "its weighted "
+        "error. By von Neumann's minimax theorem, $ρ^*$ is also the least that the best edge can be made by "
+        "any weights. "
+        "So every least margin lies below $ρ^*$, and every best edge above. AdaBoost need not close the gap; arc-gv "
+        "shortens its steps so as to reach $ρ^*$ in the end.\n\n"
+        "That is exact for stumps, all of which are searched. Deeper trees are grown greedily, so the "
+        "programme has only "
+        "the stumps and the trees that the two runs found. It gives a lower bound, and an edge may fall below it.",
+        row_span=2,
+        height=1.3,
+    )
+
+
+def _support_panel(found: Chase) -> Panel:
+    run, best = found.adaboost, found.best
+    ground, support = ground_of(run), best.support
+    radii = np.clip(2.7 * np.sqrt(found.weights * len(run.data.y)), 1.5, 14)
+    x, y = ground.places[support].T  # every row is drawn
+    marks = [
+        surface_mark(run, ground),
+        *ground.points(
+            run.data, radius=Scaled(Each((radii / _RADIUS_STEP).astype(np.uint8)), _RADIUS_STEP), opacity=0.85
+        ),
+        mark(
+            "points",
+            x=x,
+            y=y,
+            hollow=True,
+            radius=8 if len(support) < 60 else 4.5,
+            color="accent",
+            legend="supports ρ*",
+            tip=text("row {row:d}", row=run.data.row_numbers[support]),
+        ),
+    ]
+    about = (
+        "The ringed rows support $ρ^*$: the best vote gives them exactly that margin, and without all the other rows "
+        "$ρ^*$ would be the same. A point's area is its weight in AdaBoost, which gathers on the hardest rows."
+    )
+    caption = text(
+        f"The {counted(len(support), 'ringed row')} hold {{share:%}} of AdaBoost's weight, shown as area.",
+        share=Each(found.support_weight),
+    )
+    panel = surface_panel(run, ground, marks, "", about, key="support", title="Which rows hold it down?")
+    return replace(panel, captions=[caption])
+
+
+def _best_vote_panel(found: Chase) -> Panel:
+    run = found.adaboost
+    marks = [
+        mark("rule", x=0, color="muted"),
+        mark("line", x=LEVELS, y=found.best_distribution, color="accent", width=2.5, legend="the best vote"),
+        mark("line", x=LEVELS, y=small(run.distributions[0]), color="train", legend="AdaBoost"),
+    ]
+    return Panel(
+        "best_vote",
+        "What does the best vote give the other rows?",
+        marks,
+        MARGIN_AXIS,
+        SHARE_AXIS,
+        help=f"{MARGIN_HELP} The best vote cares for the least margin alone, and may leave many rows on it.",
+    )
