@@ -7,8 +7,9 @@ import numpy as np
 
 from deepboost.analysis.cache import cached
 from deepboost.analysis.dataset import Dataset
-from deepboost.analysis.replay import sample_rows
-from deepboost.analysis.tree_run import LEVELS, TreeRun, binned, fit_trees
+from deepboost.analysis.rows import sample_rows
+from deepboost.analysis.training import binned
+from deepboost.analysis.tree_run import LEVELS, TreeRun, fit_trees
 from deepboost.arrays import Floats
 from deepboost.engine.forest import unpack_bits
 from deepboost.estimators import ArcGVClassifier, DeepBoostClassifier

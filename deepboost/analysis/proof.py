@@ -6,7 +6,8 @@ import numpy as np
 
 from deepboost.analysis.cache import cached
 from deepboost.analysis.dataset import Dataset
-from deepboost.analysis.tree_run import TreeRun, binned
+from deepboost.analysis.training import binned
+from deepboost.analysis.tree_run import TreeRun
 from deepboost.arrays import Floats, Ints
 from deepboost.engine.forest import unpack_bits
 from deepboost.estimators import DeepBoostClassifier

@@ -6,6 +6,7 @@ import numpy as np
 
 from deepboost.analysis.cache import cached
 from deepboost.analysis.decisions import Decisions, Steps
+from deepboost.analysis.rows import sample_rows
 from deepboost.analysis.tree_run import TreeRun
 from deepboost.arrays import Floats, Ints
 from deepboost.theory.margins import normalise
@@ -27,11 +28,6 @@ class Replay:
 
     def normalised_margins(self, run: TreeRun) -> Floats:
         return normalise(self.margins, run.norms[:, None])
-
-
-def sample_rows(n_rows: int, most: int) -> Ints:
-    """The same rows for every run on a data set."""
-    return np.sort(np.random.default_rng(0).permutation(n_rows)[:most])
 
 
 @cached

@@ -7,17 +7,18 @@ import numpy as np
 
 from deepboost.analysis.cache import cached
 from deepboost.analysis.dataset import Dataset
-from deepboost.analysis.progress import report_progress
+from deepboost.analysis.patience import fit_seconds, replay_seconds, spend
+from deepboost.analysis.rows import in_batches
 from deepboost.analysis.run import Recipe, Run
+from deepboost.analysis.training import fit_on
 from deepboost.arrays import Bits, Floats, Ints
 from deepboost.engine.forest import Forest, pack_bits
-from deepboost.estimators import BaseDeepBoost, BinnedRows, DeepBoostClassifier
+from deepboost.estimators import BaseDeepBoost
 from deepboost.theory.losses import starting_objective
 from deepboost.theory.margins import normalise, share_at_most
 from deepboost.trace import Trace, running_sums
 
 LEVELS = np.linspace(-1, 1, 201).round(2)
-_CELLS_WORTH_THREADS = 1_000_000
 
 
 class TreeRun(Run[BaseDeepBoost]):
@@ -53,9 +54,9 @@ class TreeRun(Run[BaseDeepBoost]):
 
     @property
     def nbytes(self) -> int:
-        """With what the properties below keep. The data counts in part: many runs share it, but each keeps it alive."""
+        """With what the properties below keep."""
         frames, trees = self.n_rounds + 1, len(self.trace.coordinates)
-        return frames * (8 * trees + 4000) + trees * len(self.data.y) // 4 + self.data.nbytes // 2
+        return frames * (8 * trees + 4000) + (trees // 8 + 1) * (len(self.data.y) + len(self.data.y_test))
 
     @cached_property
     def alphas(self) -> Floats:
@@ -82,7 +83,8 @@ class TreeRun(Run[BaseDeepBoost]):
 
     @cached_property
     def _test_mistakes(self) -> Bits:
-        return self.trace.forest.votes(self.data.X_test) ^ pack_bits(self.data.y_test == 1)
+        votes = np.hstack([self.trace.forest.votes(batch) for batch in in_batches(self.data.X_test)])
+        return votes ^ pack_bits(self.data.y_test == 1)
 
     def margins(self, test: bool = False) -> Iterator[Floats]:
         """Normalised margins in every frame, a few frames at a time."""
@@ -155,11 +157,6 @@ class TreeRun(Run[BaseDeepBoost]):
         return np.column_stack([values[:, depths == k].sum(axis=1) for k in range(self.trace.max_depth + 1)])
 
 
-@cached
-def binned(data: Dataset, max_bins: int | None) -> BinnedRows:
-    return DeepBoostClassifier(max_bins=max_bins).bin_rows(data.X, data.y)
-
-
 def fit_trees(data: Dataset, estimator: BaseDeepBoost) -> TreeRun:
     """The estimator itself is left unfitted."""
     return _fit(data, Recipe.of(estimator))
@@ -168,7 +165,6 @@ def fit_trees(data: Dataset, estimator: BaseDeepBoost) -> TreeRun:
 @cached
 def _fit(data: Dataset, recipe: Recipe) -> TreeRun:
     model: BaseDeepBoost = recipe.build()
-    if data.X.size < _CELLS_WORTH_THREADS:
-        model.n_jobs = 1  # the other cores are for the browser and for other viewers
-    model.fit_binned(binned(data, model.max_bins), lambda done: report_progress(done / model.max_iter))
+    spend(fit_seconds(model, len(data.y), data.n_columns) + replay_seconds(model.max_iter, len(data.y)))
+    fit_on(data, model)
     return TreeRun(data, model)

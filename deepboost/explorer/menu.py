@@ -7,5 +7,6 @@ MENU = {
     "compare": "Compare",
     "two_learners": "Two learners",
     "data": "Data",
+    "model": "Model",
     "lessons": "Lessons",
 }

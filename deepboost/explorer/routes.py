@@ -22,12 +22,15 @@ _progress: dict[str, float] = {}  # by viewer, while a request trains
 def _answer(route: str, body: Body) -> Response:
     warm_up.wait()
     # These import the engine, which until now was loading in the background.
+    from deepboost.analysis.patience import UNASKED_SECONDS, allow
     from deepboost.explorer import visits
     from deepboost.player.protocol import Request
 
     viewer, file_name = body.pop("viewer"), body.pop("file_name", "")
     request = Request.from_json(body)
     ON_PROGRESS.set(lambda share: _progress.__setitem__(viewer, share))
+    if route != "download":  # which a button has asked for
+        allow(UNASKED_SECONDS)
     try:
         if route == "offer":
             return JSONResponse(visits.offer(viewer, request))

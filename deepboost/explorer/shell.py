@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -47,12 +48,14 @@ def show() -> None:
 
     warm_up.wait()
     # These import the engine, which a page that the player draws alone does not wait for here.
+    from deepboost.analysis.patience import UNASKED_SECONDS, allow
     from deepboost.explorer.data.receiving import table_box
     from deepboost.explorer.viewer import viewer
     from deepboost.explorer.visits import has_script
 
     me = viewer()
     me.hear(json.loads(report))
+    allow(inf if me.asked_to_train == me.settings else UNASKED_SECONDS)
     _mount(report, me.orders_as_json())
     with st.container(key="body"):
         if me.subject.lacks_table and not (me.page == "data" and has_script(me.page, me.subject)):

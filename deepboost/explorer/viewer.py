@@ -46,6 +46,7 @@ class Viewer:
     reported: Settings = DEFAULTS
     orders: dict[str, Move] = field(default_factory=dict)  # those that the browser has yet to report as done
     permitted: "Job[Any] | None" = None  # the long study that they started; of `explorer.compare.watching`
+    asked_to_train: Settings | None = None  # with which they pressed Train; of `explorer.widgets`
     receiving: Receiving = field(default_factory=Receiving)
     scoring: Scoring = field(default_factory=Scoring)
 

@@ -15,6 +15,7 @@ from deepboost.views.hosting.exported_page import exported_page
 from deepboost.views.hosting.exports import Download
 from deepboost.views.hosting.page import Page
 from deepboost.views.margins.page import MarginsPage
+from deepboost.views.model.page import ModelPage
 from deepboost.views.rounds.page import RoundsPage
 from deepboost.views.settings.table import DEFAULTS, HIDEABLE
 from deepboost.views.sources.subject import Subject
@@ -28,6 +29,7 @@ PAGES: dict[str, Page] = {
     "compare": ComparePage(),
     "two_learners": TwoLearnersPage(),
     "data": DataPage(),
+    "model": ModelPage(),
     "lessons": LessonsPage(),
 }
 _ABOUT_UPLOADS = "The link holds none of your table, and asks for the same file. The HTML file shows some of its rows."
@@ -37,7 +39,7 @@ def has_script(path: str, subject: Subject) -> bool:
     """Whether the page has a part that Streamlit draws, by its script in pages/."""
     if path == "compare":
         return subject.settings.compare_view in PLOTTED_VIEWS
-    return path == "data" and not is_drawing(subject.settings)
+    return path == "model" or (path == "data" and not is_drawing(subject.settings))
 
 
 def reply(viewer: str, request: Request) -> bytes:

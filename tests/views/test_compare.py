@@ -150,7 +150,7 @@ def test_an_exported_side_by_side_names_every_setting_in_play():
 def test_a_finished_study_outlives_every_run_and_every_other_study():
     subject = Subject(Settings(size=40, paper_table="1"))
     table = finish(protocol_job(subject)).table
-    cache._CACHE.clear()
+    cache.clear()
     for seed in range(100, 130):
         sweep_job(subject.changed(seed=seed))
         protocol_job(subject.changed(seed=seed))

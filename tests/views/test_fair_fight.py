@@ -191,7 +191,7 @@ def test_a_long_study_works_only_while_the_viewer_asks():
 def test_a_drag_of_lambda_refits_no_rival_and_loses_no_finished_study():
     subject = subject_with(compare_view="deeper", max_iter=2, size=40)
     PAGE.scene(subject)
-    cache._CACHE.clear()
+    cache.clear()
     for lam in np.linspace(0.3, 1, 30):
         ours, rivals = depth_jobs(subject.changed(lam=float(lam), max_depth=2, gamma=0.3))
         assert rivals.finished and not ours.finished

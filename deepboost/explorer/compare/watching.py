@@ -6,9 +6,10 @@ from collections.abc import Callable
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from deepboost.analysis.patience import duration
 from deepboost.explorer.viewer import viewer
 from deepboost.study.running import Study
-from deepboost.views.compare.jobs import Job, duration
+from deepboost.views.compare.jobs import Job
 
 _REDRAW_SECONDS = 0.5
 

@@ -6,6 +6,7 @@ from typing import Generic
 
 from cachetools import LRUCache
 
+from deepboost.analysis.patience import duration, fit_seconds
 from deepboost.analysis.problem import Problem
 from deepboost.estimators import BaseDeepBoost
 from deepboost.study.running import Study
@@ -70,7 +71,7 @@ def plan(
     start: Callable[[], Iterator[Study]], model: BaseDeepBoost, shape: tuple[int, int], fits: int, copies: int
 ) -> Job[Study]:
     """A job of `fits` fits like `model`'s, which holds `copies` binned copies of the rows, unless it is too large."""
-    cells, seconds = shape[0] * shape[1], fits * _seconds_a_fit(model, *shape)
+    cells, seconds = shape[0] * shape[1], fits * fit_seconds(model, *shape)
     if cells > MOST_CELLS:
         raise Problem(
             f"This page studies at most {MOST_CELLS:,} values (rows × encoded columns), "
@@ -82,16 +83,3 @@ def plan(
             f"{MOST_SECONDS // 60} minutes. Take fewer rows, rounds or folds. {_ELSEWHERE}"
         )
     return Job(start, fits, seconds, min((8 + 3 * copies) * cells + 600 * fits, _UNFINISHED_BYTES))
-
-
-def _seconds_a_fit(model: BaseDeepBoost, rows: int, features: int) -> float:
-    """Roughly. Each round grows a tree, weighs the trees so far, and finds a step."""
-    max_depth = model.recipe().max_depth
-    depth = 4 if model.families == "stumps" and max_depth > 1 else max_depth
-    search = 300 * (model.loss == "logistic" and model.step == "line_search")
-    a_round = (rows + 500) * (depth * (features + 20) + model.max_iter / 2 + search)
-    return 1e-3 + 1.3e-10 * model.max_iter * a_round
-
-
-def duration(seconds: float) -> str:
-    return f"about {max(2, round(seconds))} seconds" if seconds < 90 else f"about {seconds / 60:,.0f} minutes"

@@ -9,6 +9,7 @@ import pandas as pd
 
 from deepboost.analysis.compare.contest import Contest
 from deepboost.analysis.compare.trials import Trials
+from deepboost.analysis.patience import duration
 from deepboost.analysis.problem import Problem
 from deepboost.analysis.progress import report_progress
 from deepboost.player.protocol import Button, Move
@@ -16,7 +17,7 @@ from deepboost.player.scene import Scene
 from deepboost.views.compare.along import along_scene
 from deepboost.views.compare.deeper import deeper_scene, deeper_table
 from deepboost.views.compare.flattery import flattery_scene, flattery_table
-from deepboost.views.compare.jobs import UNASKED_SECONDS, Job, duration
+from deepboost.views.compare.jobs import UNASKED_SECONDS, Job
 from deepboost.views.compare.repeats import along_jobs, contest_jobs, depth_jobs, flattery_jobs
 from deepboost.views.compare.winner import winner_scene
 from deepboost.views.hosting.page import Draft

@@ -3,6 +3,7 @@
 from typing import cast
 
 from deepboost.analysis.cache import cached
+from deepboost.analysis.rows import in_batches
 from deepboost.analysis.tree_run import TreeRun
 from deepboost.data.limits import quoted
 from deepboost.player.scene import Scene
@@ -38,5 +39,5 @@ def _baseline(run: TreeRun) -> str:
     commoner = int(run.data.y.mean() > 0.5)
     told = f"Always answering {quoted(run.data.classes[commoner])} would err {(y != commoner).mean():.1%}."
     return told + f" On the {run.data.judged_name} rows, the final model does just that." * bool(
-        (run.model.predict(X) == commoner).all()
+        all((run.model.predict(batch) == commoner).all() for batch in in_batches(X))
     )

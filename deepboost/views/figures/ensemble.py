@@ -149,7 +149,7 @@ def tree_panel(run: TreeRun, tab: str = "") -> Panel:
     features, codes = nodes["feature"].astype(np.int64), nodes["code"].astype(np.int64)
     keys = np.where(features >= 0, features << 33 | codes << 1 | nodes["missing_left"], -1)
     _, firsts, asks = np.unique(keys, return_index=True, return_inverse=True)
-    edges, has_missing = run.trace.cuts.edges, np.any(np.isnan(run.data.X), axis=0).tolist()
+    edges, has_missing = run.trace.cuts.edges, run.data.has_missing.tolist()
     distinct = nodes[firsts][["threshold", "feature", "code", "missing_left"]].tolist()
     questions = [
         run.data.encoder.question(

@@ -8,7 +8,7 @@ import numpy as np
 from deepboost.analysis.cache import cached
 from deepboost.analysis.dataset import Dataset
 from deepboost.analysis.projection import most_used, nearest_rows, ranking
-from deepboost.analysis.replay import sample_rows
+from deepboost.analysis.rows import sample_rows
 from deepboost.analysis.tree_run import TreeRun
 from deepboost.arrays import Array, Floats, Ints
 from deepboost.player.channels import Pick

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import cast
 from urllib.parse import parse_qsl
 
+from deepboost.analysis.patience import allow, is_waiting
 from deepboost.analysis.problem import REFUSALS
 from deepboost.player.bundle import OWN_SETTINGS
-from deepboost.player.protocol import Controls, Move, Reply, Request
+from deepboost.player.protocol import Button, Controls, Move, Reply, Request
 from deepboost.player.scene import Scene
 from deepboost.views.hosting.controls import offered
 from deepboost.views.hosting.page import Page
@@ -16,6 +18,7 @@ from deepboost.views.settings.table import SPECS, Settings, parse, read_query
 from deepboost.views.sources.subject import Subject
 
 _PYTHONS_SETTINGS = [name for name in SPECS if name not in OWN_SETTINGS]
+_TRAIN = Button("Train", Move(action="train"), "Start the long fit. No link can press this.", primary=True)
 
 
 @dataclass
@@ -54,7 +57,9 @@ class Visit:
         self.complaints = {name: f"{SPECS[name].short_label} must be {rule}" for name, rule in allowed.items()}
         changes |= {name: cast(Number, SPECS[name]).nearest_stop(value) for name, value in move.pointed.items()}
         self.subject = self.subject.changed(**changes)
-        if move.action:
+        if move.action == _TRAIN.move.action:
+            allow(inf)
+        elif move.action:
             try:
                 settings, self.note = self.page.act(self.subject, move.action, move.argument)
                 self._take(settings)
@@ -77,16 +82,18 @@ def reply_to(request: Request, visit: Visit, may_draft: bool = False) -> Reply:
     overlay = page.inspect(subject, *request.inspect) if request.inspect and scene.panels else None
     # The player may have played on since it asked, so it is told only what this request changed.
     own = [name for name in OWN_SETTINGS if not request.have or getattr(settings, name) != getattr(before, name)]
+    card = page.card(subject)
+    buttons = [*([_TRAIN] if is_waiting() else ()), *(draft.buttons if draft else ())]
     return Reply(
         page=visit.path,
         query=settings.to_query(_PYTHONS_SETTINGS),
         own={name: getattr(settings, name) for name in own},
-        controls=replace(controls, tools=[*draft.buttons, *controls.tools]) if draft else controls,
+        controls=replace(controls, tools=[*buttons, *controls.tools]) if buttons else controls,
         caption=page.caption(subject),
         scene_id=scene.id,
         scene=None if scene.id == request.have else scene.packed,
         overlay=overlay.packed if overlay else None,
-        card=page.card(subject),
+        card=card,
         complaints=visit.complaints,
         note=visit.note,
         again=draft.again if draft else None,

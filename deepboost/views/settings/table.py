@@ -40,7 +40,7 @@ _DATA |= {"drawn": "Your drawing", "upload": "Your table"}
 HIDEABLE = {"lam": "λ", "beta": "β", "gamma": "γ", "loss": "Loss", "algorithm": "Algorithm", "data": "Data"}
 HIDEABLE |= {"model": "Families, depth and rounds", "pages": "Other pages", "take_away": "Take away"}
 _PARKED = ("side_a", "side_b", "view_g", "view_h")
-OF_THE_DATA = (*_PARKED, "across", "up")  # positions: void in other data
+OF_THE_DATA = (*_PARKED, "across", "up", "threshold", "model_column", "model_row")  # void in other data
 RIVALS = {"adaboost": "AdaBoost", "arc_gv": "arc-gv", "l1": "L1", "deepboost": "DeepBoost", "gamma": "DeepBoost-γ"}
 _PENALISED = {"algorithm": "deepboost"}
 
@@ -180,6 +180,21 @@ class Settings:
     quadratic: str = _choice("Quadratic", {"exact": "exact", "printed": "and the paper's"}, symbol="quadratic model")
     view_g: tuple[int, ...] = _several("Columns for the tree, g")
     view_h: tuple[int, ...] = _several("Columns for the ridge, h")
+
+    # Model
+    model_view: str = _choice(
+        "View", {"quality": "How good is it?", "learned": "What did it learn?", "rows": "The hardest rows"}
+    )
+    fit: str = _choice(
+        "Model", {"tuned": "Tune for me", "own": "My settings"}, symbol="model",
+        help="Tune for me chooses λ from the training rows. My settings are those that the other pages play.",
+    )  # fmt: skip
+    threshold: float = _number(
+        "Threshold, for the second class", 0.5, 0.01, 0.99, 0.01, symbol="threshold",
+        help="The answer is the second class where its probability is above this.",
+    )  # fmt: skip
+    model_column: int | None = _number("Column", None, 0, 9999)  # None: the one that matters most
+    model_row: int | None = _number("Row", None, 1, 2_000_000)  # None: the hardest
 
     # Lessons
     lesson: int = _number("Lesson", 0, 0, 9)  # 0: the list

@@ -9,6 +9,7 @@ import pandas as pd
 from deepboost.analysis.cache import cached
 from deepboost.analysis.dataset import Dataset
 from deepboost.analysis.problem import Problem
+from deepboost.analysis.rows import encoded
 from deepboost.arrays import Bools, Floats, Ints
 from deepboost.data.encoding import TableEncoder
 from deepboost.data.generators import GENERATORS, generate, long_servedio
@@ -34,14 +35,15 @@ class Table:
     image_shape: tuple[int, int] | None = None
     flipped: Bools | None = None  # the rows whose labels were made wrong on purpose
     n_train: int | None = None  # if given, the first so many rows train and the rest test
+    file_rows: Ints | None = None  # where each row is in an uploaded file, as a spreadsheet counts
 
     @cached_property
     def classes(self) -> list[str]:
         return class_names(self.labels)
 
-    @property
+    @cached_property
     def nbytes(self) -> int:
-        return 8 * self.features.size
+        return int(self.features.memory_usage().sum()) + self.labels.nbytes
 
     def sides(self, settings: Settings) -> tuple[list[str], list[str]]:
         """The classes chosen, or else the first half against the second."""
@@ -146,25 +148,26 @@ def _split(table: Table, settings: Settings, binary: bool) -> Dataset:
             rows, test_rows = np.split(np.arange(len(labels)), [table.n_train])
         else:
             rows, test_rows = hold_out(labels, settings.test_share, settings.seed)
-        train, train_labels = table.features.iloc[rows], labels.iloc[rows]
+        train_labels = labels.iloc[rows]
         if settings.mislabelled:
             train_labels = mislabel(train_labels, settings.mislabelled, settings.seed)
             if train_labels.nunique() < labels.nunique():
                 raise Problem("Flipping these labels leaves a class with no training row. Flip fewer.")
-        test, test_labels = table.features.iloc[test_rows], labels.iloc[test_rows]
+        test, test_labels = table.features, labels.iloc[test_rows]
     else:
-        rows = np.arange(len(labels))
-        train, train_labels, (test, test_labels) = table.features, labels, table.test
-    classes, encoder = pd.Index(sorted(train_labels.unique())), TableEncoder().fit(train)
+        train_labels, (test, test_labels) = labels, table.test
+        rows, test_rows = np.arange(len(labels)), np.arange(len(test_labels))
+    classes, encoder = pd.Index(sorted(train_labels.unique())), TableEncoder().fit(table.features.iloc[rows])
     y, y_test = (classes.get_indexer(pd.Index(part)).astype(np.int64) for part in (train_labels, test_labels))
     return Dataset(
-        encoder.transform(train),
+        encoded(table.features, rows, encoder),
         y,
-        encoder.transform(test),
+        encoded(test, test_rows, encoder),
         y_test,
         list(classes),
         encoder,
         rows + 1,
         (train_labels != labels.iloc[rows]).to_numpy() if table.flipped is None else table.flipped[rows],
         table.image_shape,
+        test_rows + 1 if table.test is None else test_rows[:0],
     )

@@ -1,0 +1,1 @@
+"""The Streamlit part of the Model page."""

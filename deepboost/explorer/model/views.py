@@ -1,0 +1,162 @@
+"""The Model page's three views."""
+
+import streamlit as st
+
+from deepboost.analysis.model.columns import importance_of
+from deepboost.analysis.model.fitted import Fitted
+from deepboost.analysis.model.hardest import hardest_rows, verdict_on
+from deepboost.analysis.model.quality import commonest_marks, marks_of, rivals_on
+from deepboost.analysis.patience import LongFit
+from deepboost.analysis.problem import Problem
+from deepboost.explorer.model.layout import draw, heading, show_table
+from deepboost.explorer.viewer import Viewer
+from deepboost.explorer.widgets import colours, show_problem
+from deepboost.views.model import hardest, learned, quality
+from deepboost.views.model.page import saved_model
+from deepboost.views.sources.kept import kept_model, which_model
+
+
+def show_model(me: Viewer) -> None:
+    settings = me.settings
+    with st.spinner("Training…"):
+        fitted = kept_model(me.subject)
+    words, button = st.columns([6, 1.1], vertical_alignment="center")
+    with words:
+        st.text(
+            f"{which_model(fitted, settings)} {quality.error_sentence(fitted, settings.threshold)}", width="stretch"
+        )
+    with button:
+        if "take_away" not in settings.hide:
+            saved = saved_model(me.subject)
+            told = f"{saved.label}. In Python, `deepboost.load('model.json').predict(table)` gives the likeliest class."
+            st.download_button(
+                "Download the model", saved.content, saved.file_name, help=told, on_click="ignore", width="stretch"
+            )
+    views = {"quality": _quality, "learned": _learned, "rows": _rows}
+    # A place for each view, so that the last one is cleared at once and not when this one is ready.
+    places = {name: st.empty() for name in views}
+    with places[settings.model_view].container():
+        views[settings.model_view](me, fitted)
+
+
+def _quality(me: Viewer, fitted: Fitted) -> None:
+    threshold, n_classes = me.settings.threshold, len(fitted.data.classes)
+    top, bottom = st.columns(3), st.columns(3)
+    height = 215 if n_classes < 7 else 290 if n_classes <= 12 else 560
+    for cell, chart, tall in (
+        (top[1], quality.confusion_chart(colours(), fitted, threshold), height),
+        (top[2], quality.class_errors_chart(colours(), fitted, threshold), min(height, 290)),
+        (bottom[1], quality.roc_chart(colours(), fitted, threshold), 215),
+        (bottom[2], quality.calibration_chart(colours(), fitted), 215),
+    ):
+        with cell:
+            draw(chart, tall)
+
+    # Last, since the rivals take longer to fit than the model does.
+    data, ours = fitted.data, "DeepBoost, tuned" if me.settings.fit == "tuned" else "Your settings"
+    marks, waiting, note = {ours: marks_of(fitted.judged, data.judged_rows[1])}, None, ""
+    with top[0]:
+        try:
+            with st.spinner("Training the rivals…"):
+                tuned = kept_model(me.subject.changed(fit="tuned"))
+                marks["DeepBoost, tuned"] = marks_of(tuned.judged, data.judged_rows[1])
+                rivals = rivals_on(data)
+            marks |= {"Histogram boosting": rivals.boosting, "Linear model": rivals.linear}
+            if rivals.n_rows < len(data.y):
+                note = f"To save memory, the two rivals learn from {rivals.n_rows:,} of the {len(data.y):,} rows."
+        except LongFit as problem:
+            waiting = problem
+        errors, losses = quality.rival_charts(colours(), marks | {"Commonest class": commonest_marks(data)}, ours)
+        draw(errors, 215)
+        if waiting:
+            st.caption("The rivals are yet to be trained.")
+            show_problem(waiting, "rivals")
+        if note:
+            st.caption(note)
+    with bottom[0]:
+        draw(losses, 215)
+
+
+def _learned(me: Viewer, fitted: Fitted) -> None:
+    ranked, names = importance_of(fitted).columns.tolist(), learned.column_names(fitted)
+    if not ranked:
+        st.text("No tree asks about any column, so every row gets the same answer.")
+        return
+    chosen = me.settings.model_column
+    chosen = chosen if chosen is not None and chosen < len(names) else ranked[0]
+    left, right = st.columns(2)
+    with left:
+        # A new key for each choice, or the chart would go on reporting its last click.
+        clicked = draw(learned.importance_chart(colours(), fitted, chosen), 250, f"importance_{chosen}")
+    if clicked is not None and clicked != chosen:
+        me.change(model_column=int(clicked))
+        st.rerun()
+    with right:
+        chart = learned.dependence_chart(colours(), fitted, chosen)
+        st.session_state["model_column"] = chosen
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{chart.title}**", help=chart.help, width="content")
+            st.selectbox(
+                "Column",
+                list(dict.fromkeys([*ranked, *range(len(names))])),
+                format_func=names.__getitem__,
+                key="model_column",
+                on_change=lambda: me.change(model_column=st.session_state["model_column"]),
+                label_visibility="collapsed",
+            )
+        draw(chart, 235, titled=False)
+    heading(
+        "The heaviest trees, as rules",
+        "Each tree has one rule for any row, and votes by it. *Its say* is the tree's share of all the votes. *Rows* "
+        "is the share of training rows that the rule covers, and *Right* how many of those it gets right. A later tree "
+        "mends the earlier ones' mistakes, so alone it may look poor. Double-click a long rule to read it all.",
+    )
+    show_table(learned.heaviest_rules(fitted), 215)
+
+
+def _rows(me: Viewer, fitted: Fitted) -> None:
+    with st.spinner("Training twins of the model, to judge the rows that it learned from…"):
+        subject, listed = me.subject, [row.number for row in hardest_rows(fitted).rows]
+    number = me.settings.model_row or listed[0]
+    key = f"hardest_{number}_{id(fitted)}"
+
+    def take_pick() -> None:
+        picked = st.session_state[key]["selection"]
+        for position in [cell[0] for cell in picked["cells"]] + picked["rows"]:
+            if listed[position] != number:
+                me.change(model_row=listed[position])
+                return
+
+    left, right = st.columns(2)
+    with left:
+        heading(
+            "Which labels does it believe least? Pick one",
+            "*Its chance* is the probability that the model gives to the row's own label. A very low one often means "
+            "a wrong label, so check these rows first. A model can learn a wrong label by heart, so each training row "
+            "is judged by a *twin*: the same recipe, fitted on three quarters of the training rows, without it. "
+            "Rows count from 1, without the header; *In the file* counts as a spreadsheet does.",
+        )
+        show_table(
+            hardest.hardest_table(fitted, subject.table().file_rows),
+            480,
+            key=key,
+            on_select=take_pick,
+            selection_mode=["single-row", "single-cell"],
+            selection_default={"selection": {"rows": [listed.index(number)] if number in listed else []}},
+        )
+    with right:
+        try:
+            verdict = verdict_on(fitted, number)
+        except Problem as problem:
+            show_problem(problem, "row")
+            return
+        st.text(hardest.verdict_sentence(fitted, verdict))
+        if verdict.column_pushes.any():
+            draw(hardest.pushes_chart(colours(), fitted, verdict), 210)
+        if verdict.votes:
+            heading(
+                "Which trees decided it?",
+                "The heaviest trees, with the rule by which each votes on this row. *Its say* is its share of the "
+                "votes on these two classes. Double-click a long rule to read it all.",
+            )
+            show_table(hardest.deciding_trees(fitted, verdict), 180)

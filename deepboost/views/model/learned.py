@@ -1,0 +1,83 @@
+"""What did it learn? The columns that matter, how they do, and the heaviest trees as rules."""
+
+from heapq import nlargest
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from deepboost.analysis.model.columns import MOST_SHUFFLED, dependence_on, importance_of
+from deepboost.analysis.model.fitted import Fitted
+from deepboost.analysis.model.rules import trees_of
+from deepboost.data.coders import Categories, Date, Seconds
+from deepboost.player.words import number
+from deepboost.views.model.plotting import Chart, Colours, bars, class_colour, label, named_axis
+from deepboost.views.model.wording import Wording
+
+HEAVIEST_TREES = 5
+_MOST_BARS = 10
+_MOST_IN_LEGEND = 6
+
+
+def column_names(fitted: Fitted) -> list[str]:
+    return [coder.column for coder in fitted.data.encoder.coders_]
+
+
+def importance_chart(colours: Colours, fitted: Fitted, chosen: int) -> Chart:
+    found, names = importance_of(fitted), column_names(fitted)
+    columns, rises = found.columns[:_MOST_BARS].tolist(), found.rises[:_MOST_BARS].tolist()
+    fills = [colours["accent" if column == chosen else "band"] for column in columns]
+    figure = bars(colours, [names[k] for k in columns], rises, [number(rise, 2) for rise in rises], fills)
+    figure.data[0].update(customdata=columns, unselected_marker_opacity=1)
+    return Chart(
+        "Which columns matter?",
+        f"One column at a time is shuffled among the {fitted.data.judged_name} rows, so that it says nothing. The bar "
+        "is how much worse the probabilities get, in *log loss*: the mean of −ln(the probability given to the true "
+        f"class). Columns that say the same thing share the credit. The {MOST_SHUFFLED} that the trees lean on most "
+        "are tried. Click a bar to see how that column matters.",
+        figure.update_xaxes(title="harm when it is shuffled"),
+    )
+
+
+def dependence_chart(colours: Colours, fitted: Fitted, column: int) -> Chart:
+    names, coder, found = fitted.data.classes, fitted.data.encoder.coders_[column], dependence_on(fitted, column)
+    figure, is_category = go.Figure(), isinstance(coder, Categories)
+    x = pd.to_datetime(found.values, unit="D") if isinstance(coder, Date) else found.values
+    swings = np.ptp(found.chances, axis=0) if len(found.values) else np.zeros(len(names))
+    in_legend = np.argsort(-swings)[:_MOST_IN_LEGEND]
+    for k in [1] if len(names) == 2 else range(len(names)):
+        colour = class_colour(colours, k) if k in in_legend or len(names) == 2 else colours["band"]
+        shared = {
+            "y": found.chances[:, k],
+            "name": label(names[k], 14),
+            "showlegend": len(names) > 2 and k in in_legend,
+        }
+        shared["hovertemplate"] = f"{label(names[k], 40)}: %{{y:.1%}}<extra></extra>"
+        if is_category:
+            figure.add_bar(marker_color=colour, **shared)
+        else:
+            figure.add_scatter(x=x, mode="lines+markers", line={"color": colour, "width": 2.5}, **shared)
+    if isinstance(coder, Categories):
+        figure.update_layout(xaxis=named_axis([coder.categories[int(k)] for k in found.values], 12), barmode="stack")
+    figure.update_layout(showlegend=len(names) > 2)
+    whose = f"chance of {label(names[1], 12)}" if len(names) == 2 else "chance of each class"
+    figure.update_xaxes(title=label(coder.column, 36) + ", in seconds" * isinstance(coder, Seconds))
+    return Chart(
+        "How does it matter?",
+        "*Partial dependence*: the mean probability if every row had this value, and kept its other cells. It shows "
+        "what the model does, not what causes what. Of many categories, the commonest are shown.",
+        figure.update_yaxes(title=whose, tickformat=".0%", range=[0, 1.02]),
+    )
+
+
+def heaviest_rules(fitted: Fitted) -> pd.DataFrame:
+    """A row for each leaf. Shares are of the training rows, or of a sample of them."""
+    trees, wording = list(trees_of(fitted.model)), Wording(fitted.data)
+    whole, labels, rules = sum(abs(tree.alpha) for tree in trees), fitted.data.y[wording.rows], []
+    for rank, tree in enumerate(nlargest(HEAVIEST_TREES, trees, key=lambda tree: abs(tree.alpha)), 1):
+        covered = [(leaf, leaf.holds(wording.X)) for leaf in tree.leaves()]
+        for leaf, rows in sorted(covered, key=lambda pair: -pair[1].sum()):
+            right = ((labels[rows] == tree.label) == leaf.is_for).mean() if rows.any() else np.nan
+            share = abs(tree.alpha) / whole
+            rules.append((rank, share, wording.rule(leaf), wording.vote(tree, leaf), rows.mean(), right))
+    return pd.DataFrame(rules, columns=["Tree", "Its say", "If", "Then", "Rows", "Right"])

@@ -1,0 +1,64 @@
+"""What the Model page's Plotly charts share."""
+
+import html
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import plotly.graph_objects as go
+
+from deepboost.analysis.model.quality import Share
+from deepboost.player.palette import CLASSES
+from deepboost.player.words import shortened
+
+Colours = Mapping[str, str]
+
+
+class Chart(NamedTuple):
+    title: str  # the product's own words, as `help` is: both are shown as Markdown
+    help: str
+    figure: go.Figure
+
+
+def label(words: str, longest: int = 20) -> str:
+    """Users' words as plain text. Plotly reads tags, and takes what stands between dollar signs for LaTeX."""
+    escaped = html.escape(shortened(" ".join(words.split()), longest), quote=False)
+    return escaped.replace("$", "&#36;").replace("%", "&#37;")
+
+
+def class_colour(colours: Colours, k: int) -> str:
+    return colours[CLASSES[k % len(CLASSES)]]
+
+
+def named_axis(names: Sequence[str], longest: int = 20, downwards: bool = False) -> dict[str, Any]:
+    """By position, since two names may be cut short alike, or look like numbers."""
+    ends = [-0.5, len(names) - 0.5]
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [label(name, longest) for name in names]}
+    return {"range": ends[::-1] if downwards else ends, "showgrid": False, "zeroline": False, **ticks}
+
+
+def whiskers(colours: Colours, shares: Sequence[Share]) -> dict[str, Any]:
+    above, below = [each.high - each.value for each in shares], [each.value - each.low for each in shares]
+    return {"array": above, "arrayminus": below, "color": colours["muted"], "thickness": 1.2, "width": 0}
+
+
+def bars(
+    colours: Colours,
+    names: Sequence[str],
+    values: Sequence[float],
+    texts: Sequence[str],
+    fills: Any,
+    shares: Sequence[Share] = (),
+    longest: int = 22,
+) -> go.Figure:
+    """Across, the first on top, each with its number beside it."""
+    places, ends = list(range(len(names))), [share.high for share in shares] or [max(value, 0) for value in values]
+    hover = [f"{label(name, 80)}: {text}" for name, text in zip(names, texts, strict=True)]
+    bar = go.Bar(x=list(values), y=places, orientation="h", marker_color=fills, hovertext=hover, hoverinfo="text")
+    numbers = go.Scatter(x=ends, y=places, text=[f" {text}" for text in texts], mode="text", hoverinfo="skip")
+    numbers.update(textposition="middle right", textfont={"size": 15, "color": colours["text"]}, cliponaxis=False)
+    low, high = min([0, *values]), max([1e-9, *ends])
+    return go.Figure([bar.update(error_x=whiskers(colours, shares) if shares else None), numbers]).update_layout(
+        showlegend=False,
+        xaxis={"range": [1.05 * low, high + 0.33 * (high - low)], "zeroline": True, "nticks": 5},
+        yaxis=named_axis(names, longest, downwards=True),
+    )

@@ -1,0 +1,38 @@
+"""The model to keep: the one that the Model page judges, that scores a file, and that is downloaded."""
+
+from deepboost.analysis.dataset import Dataset
+from deepboost.analysis.model.fitted import Fitted, fit_model
+from deepboost.estimators import BaseDeepBoost, DeepBoostClassifier
+from deepboost.player.words import counted, number
+from deepboost.views.settings.table import MODEL_SETTINGS, Settings
+from deepboost.views.sources.subject import Subject, estimator_for
+from deepboost.views.sources.tables import split
+
+
+def all_classes(subject: Subject) -> Dataset:
+    """The rows, with no sides taken. With two classes they are those of every other page."""
+    table = subject.table()
+    if len(table.classes) <= 2:
+        return subject.data
+    return split(table, subject.settings.changed(side_a=(), side_b=()), binary=False)
+
+
+def kept_estimator(settings: Settings) -> BaseDeepBoost:
+    return DeepBoostClassifier(lam="auto") if settings.fit == "tuned" else estimator_for(settings.model())
+
+
+def kept_model(subject: Subject) -> Fitted:
+    return fit_model(all_classes(subject), kept_estimator(subject.settings))
+
+
+def which_model(fitted: Fitted, settings: Settings) -> str:
+    """What tuning chose, or that nothing was tuned."""
+    parts = fitted.model.binary_models_
+    trees = counted(fitted.n_trees, "tree") + f" for {len(parts)} classes" * (len(parts) > 1)
+    if settings.fit == "own":
+        told = settings.describe(name for name in MODEL_SETTINGS if name not in ("families", "step"))
+        return f"Your own settings, not tuned, so the probabilities may be poor: {trees}. {told}."
+    lams = dict.fromkeys(number(lam, 2) for lam in (min(p.lam_ for p in parts), max(p.lam_ for p in parts)))
+    depths = [int(part.trace_.coordinates["depth"][part.alphas_ != 0].max(initial=0)) for part in parts]
+    deepest = f", up to {counted(max(depths), 'question')} deep" if max(depths) else ""
+    return f"Tuning chose λ = {' to '.join(lams)} from the training rows, and kept {trees}{deepest}."
