@@ -3,6 +3,8 @@
 import argparse
 import gc
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -12,9 +14,26 @@ def main() -> None:
     parser.add_argument("--port", type=int, help="the default is 8501, or the next one that is free")
     parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in; the default lets none")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument("--course", type=Path, metavar="PATH", help="your own lessons: a Markdown file, or a folder")
+    site = parser.add_argument_group("publishing")
+    site.add_argument("--publish", type=Path, metavar="DIR", help="write the course there as a static site, and stop")
+    site.add_argument(
+        "--seed", type=int, action="append", default=[], help="a seed for the print views; repeat for more"
+    )
+    site.add_argument("--include-table", action="store_true", help="publish the steps that show the table's rows")
     options = parser.parse_args()
     if options.port is not None and not 0 <= options.port <= 65535:
         parser.error("--port must be from 0 to 65535")
+
+    if not all(0 <= seed <= 999_999 for seed in options.seed):
+        parser.error("--seed must be from 0 to 999999")
+    if (options.seed or options.include_table) and not options.publish:
+        parser.error("--seed and --include-table go with --publish")
+    if options.include_table and not options.file:
+        parser.error("--include-table needs the table's file")
+    if options.publish:
+        _publish(options.course, options.publish, options.seed, options.file if options.include_table else None)
+        return
 
     gc.disable()  # until the warm-up has imported the libraries: collecting meanwhile only delays the first picture
     from deepboost.explorer.server import is_loopback, serve
@@ -22,20 +41,57 @@ def main() -> None:
     key = secrets.token_urlsafe(16) if options.file and not is_loopback(options.host) else ""
     if options.file:
         _open(options.file, key)
+    if options.course:
+        _teach(options.course)
     serve(options.host, options.port, not options.no_browser, holds_file=bool(options.file), key=key)
 
 
-def _open(file: Path, key: str) -> None:
-    # Imported here, so that without a file the server starts at once.
+# These import what they need themselves, so that with no option the server starts at once.
+
+
+@contextmanager
+def _told_plainly(about: str = "") -> Iterator[None]:
     from deepboost.analysis.problem import REFUSALS
-    from deepboost.explorer.data.launched import offer
 
     try:
-        offer(file, key)
+        yield
     except OSError as error:
-        raise SystemExit(f"deepboost: {file}: {error.strerror}") from None
+        raise SystemExit(f"deepboost: {about or error.filename}: {error.strerror}") from None
     except REFUSALS as problem:
-        raise SystemExit(f"deepboost: {file}: {problem}") from None
+        raise SystemExit(f"deepboost: {about}{': ' * bool(about)}{problem}") from None
+
+
+def _teach(course: Path) -> None:
+    from deepboost.course.course import read_course
+    from deepboost.course.lesson import check_views
+    from deepboost.explorer.lessons import teach
+
+    with _told_plainly():
+        lessons = read_course(course)
+        print("Checking the lessons' views…", flush=True)
+        for lesson in lessons:
+            check_views(lesson)
+    teach(course.resolve())
+
+
+def _publish(course: Path | None, folder: Path, seeds: list[int], file: Path | None) -> None:
+    from deepboost.course.course import SHIPPED, read_course
+    from deepboost.course.publishing import publish
+    from deepboost.data.unpacking import load_bytes
+    from deepboost.views.sources.upload import Upload
+
+    with _told_plainly(str(file)):
+        table = Upload.read(file.name, load_bytes(file)) if file else None
+    with _told_plainly():
+        size = publish(read_course(course or SHIPPED), folder, sorted(set(seeds)), table)
+    print(f"Wrote {size / 1e6:.0f} MB. Open {folder / 'index.html'}, or copy the folder to any web host.")
+
+
+def _open(file: Path, key: str) -> None:
+    from deepboost.explorer.data.launched import offer
+
+    with _told_plainly(str(file)):
+        offer(file, key)
     if key:
         print(f"Other machines can reach this server, so {file.name} opens only with the key in the address below.")
 

@@ -1,105 +1,137 @@
-"""The Lessons page: a list of them, or one step beside the page that it talks about.
+"""The Lessons page: a list of them, or one step beside the view that it talks about.
 
-A lesson plays in its own settings. The viewer's run waits in `own_run`, and comes back on any other page.
+A lesson plays in its own settings. The viewer's run waits in `own_run`, and comes back on the list or any other page.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl
 
-from deepboost.course.lessons import LESSONS, Step, settings_at
-from deepboost.player.prose import Node
-from deepboost.player.protocol import Button, Card, Controls, Move
+from deepboost.analysis.problem import Problem
+from deepboost.course.cards import list_card, mistakes_card, step_card
+from deepboost.course.lesson import Lesson, Step
+from deepboost.player.bundle import OWN_SETTINGS
+from deepboost.player.prose import GO_TO
+from deepboost.player.protocol import Card, Controls
 from deepboost.player.scene import Scene
 from deepboost.views.hosting.exports import Download
 from deepboost.views.hosting.page import Outcome, Page
-from deepboost.views.margins.page import MarginsPage
-from deepboost.views.rounds.page import RoundsPage
-from deepboost.views.settings.table import Settings
+from deepboost.views.settings.table import DEFAULTS, SPECS, Settings, parse, read_query
 from deepboost.views.sources.subject import Subject
-from deepboost.views.step_lab.page import StepLabPage
-from deepboost.views.two_learners.page import TwoLearnersPage
 
-_PAGES: dict[str, Page] = {
-    "rounds": RoundsPage(),
-    "step_lab": StepLabPage(),
-    "margins": MarginsPage(),
-    "two_learners": TwoLearnersPage(),
-}
-_ABOUT = (
-    "Each takes two or three minutes, and the first six make a 20-minute lecture. The steps set the controls for "
-    "you, and the controls stay live. Page Down and Page Up, or a clicker, move between steps."
-)
+FIRST = "~first"  # names the first lesson, whichever that is
+Numbering = Callable[[Sequence[Lesson], int, int], tuple[str, int]]
+_POINTED = ("rho", "margin_from", "margin_to", "error", "alpha")  # by a click on a figure, with no control
+_LESSON_SETTINGS = ("lesson", "lesson_step", "lesson_seed", "own_run")
 
 
-def current_step(settings: Settings) -> tuple[int, Step]:
-    steps = LESSONS[settings.lesson - 1].steps
-    number = min(settings.lesson_step, len(steps))
-    return number, steps[number - 1]
+class Place(NamedTuple):
+    lesson: Lesson
+    number: int
+
+    @property
+    def step(self) -> Step:
+        return self.lesson.steps[self.number - 1]
 
 
-def _at(settings: Settings, lesson: int, step: int) -> Settings:
-    stepped = settings_at(lesson, step, replace(settings, own_run=settings.own_run or settings.to_query()))
-    return replace(stepped, show=tuple(current_step(stepped)[1].panels.split()))
-
-
-def _to(label: str, lesson: int, step: int, **rest: Any) -> Button:
-    return Button(label, Move(action="go_to", argument=[lesson, step]), **rest)
+def by_position(lessons: Sequence[Lesson], lesson: int, step: int) -> tuple[str, int]:
+    return lessons[lesson - 1].name if 1 <= lesson <= len(lessons) else "", step
 
 
 class LessonsPage(Page):
-    def opened(self, subject: Subject, linked: Collection[str]) -> Settings:
-        settings = subject.settings
+    def __init__(self, read: Callable[[], Sequence[Lesson]], numbering: Numbering = by_position) -> None:
+        """`read` gives the lessons, or raises `Problem`. `numbering` says what a link means by a lesson's number."""
+        self._read, self._numbering = read, numbering
+
+    def place(self, settings: Settings) -> Place | None:
         if not settings.lesson:
+            return None
+        try:
+            lessons = self._read()
+        except Problem:
+            return None  # the card says what is wrong
+        name, number = settings.lesson, settings.lesson_step
+        if name == FIRST:
+            name, number = lessons[0].name, 1
+        elif name.isdecimal() and len(name) < 9:
+            name, number = self._numbering(lessons, int(name), number)
+        return next((Place(each, min(number, len(each.steps))) for each in lessons if each.name == name), None)
+
+    def opened(self, subject: Subject, linked: Collection[str]) -> Settings:
+        """A step is as its file has it, but for what the viewer can change on it."""
+        settings, place = subject.settings, self.place(subject.settings)
+        if not place:
             return super().opened(subject, linked)
-        if "data" not in linked:  # a short link, such as lessons?lesson=3
-            return _at(settings, settings.lesson, settings.lesson_step)
-        return replace(settings, show=tuple(current_step(settings)[1].panels.split()))
+        is_whole = "data" in linked and "max_iter" in linked  # as the app writes links; a short one names no run
+        is_named = settings.lesson == place.lesson.name  # or else numbered, and perhaps older than the step
+        bare = replace(subject, settings=settings.only(*_LESSON_SETTINGS, "hide"))
+        fresh = self._afresh(subject if is_whole else bare)
+        if is_whole and not is_named and settings.data != fresh.data:
+            return fresh  # the link's run is kept as the viewer's own
+        names = [*fresh.live, *OWN_SETTINGS, *(_POINTED if is_named else ())]
+        names = [name for name in names if name in linked or (is_whole and is_named)]
+        names += [mode for name in names for mode in SPECS[name].implies]
+        tried = replace(fresh, own_run="", **{name: getattr(settings, name) for name in names})
+        return replace(place.step.view.page.opened(replace(subject, settings=tried), linked), own_run=fresh.own_run)
 
     def entered(self, subject: Subject) -> Settings:
-        settings = subject.settings
-        return _at(settings, settings.lesson, settings.lesson_step) if settings.lesson else settings
+        return self._afresh(subject)
 
-    def controls(self, subject: Subject) -> Controls:
-        return replace(_page(subject).controls(subject), more=()) if subject.settings.lesson else Controls()
-
-    def scene(self, subject: Subject) -> Scene:
-        return _page(subject).scene(subject) if subject.settings.lesson else Scene()
-
-    def inspect(self, subject: Subject, frame: int, hypothesis: int) -> Scene | None:
-        return _page(subject).inspect(subject, frame, hypothesis)
-
-    def downloads(self, subject: Subject) -> list[Download]:
-        return _page(subject).downloads(subject) if subject.settings.lesson else []
+    def _afresh(self, subject: Subject) -> Settings:
+        """The settings that the subject's step opens with, or the viewer's own if it names none."""
+        settings, place = subject.settings, self.place(subject.settings)
+        own = read_query(settings.own_run) if settings.own_run else replace(settings, show=(), live=())
+        own = replace(own, **{name: getattr(DEFAULTS, name) for name in _LESSON_SETTINGS})
+        if not place:
+            return replace(own, lesson=settings.lesson)
+        view, seed = place.step.view, settings.lesson_seed
+        stepped = view.settings if seed is None or view.keeps_seed else replace(view.settings, seed=seed)
+        return replace(
+            view.page.opened(replace(subject, settings=stepped), ()),
+            lesson=place.lesson.name,
+            lesson_step=place.number,
+            lesson_seed=seed,
+            own_run=own.to_query(),
+            hide=own.hide,
+        )
 
     def act(self, subject: Subject, action: str, argument: Any) -> Outcome:
         if action == "start":
-            return Outcome(_at(subject.settings, 1, 1))
-        if action == "go_to":
-            return Outcome(_at(subject.settings, *argument))
-        if action == "leave":
-            return Outcome(replace(super().opened(subject, ()), lesson=0, lesson_step=1, show=()))
-        return _page(subject).act(subject, action, argument)
+            wanted: dict[str, Any] = {"lesson": FIRST}
+        elif action == GO_TO:
+            wanted, _ = parse(dict(parse_qsl(str(argument))))
+        else:
+            return super().act(subject, action, argument)
+        there = replace(subject.settings, lesson=wanted.get("lesson", ""), lesson_step=wanted.get("lesson_step", 1))
+        return Outcome(self._afresh(replace(subject, settings=there)))
+
+    def controls(self, subject: Subject) -> Controls:
+        return Controls()  # a step offers only those that its `live` names
+
+    def scene(self, subject: Subject) -> Scene:
+        place = self.place(subject.settings)
+        if place:
+            return place.step.view.page.scene(subject)
+        is_lost = subject.settings.lesson not in ("", "0")
+        return Scene(sentence="The lesson that this link names is not here to play." if is_lost else "")
+
+    def caption(self, subject: Subject) -> str:
+        place = self.place(subject.settings)
+        return place.step.view.page.caption(subject) if place else ""
+
+    def inspect(self, subject: Subject, frame: int, hypothesis: int) -> Scene | None:
+        place = self.place(subject.settings)
+        return place.step.view.page.inspect(subject, frame, hypothesis) if place else None
+
+    def downloads(self, subject: Subject) -> list[Download]:
+        place = self.place(subject.settings)
+        return place.step.view.page.downloads(subject) if place else []
 
     def card(self, subject: Subject) -> Card:
-        number = subject.settings.lesson
-        if not number:
-            starts = [_to(f"{k} · {each.title}: {each.question}", k, 1) for k, each in enumerate(LESSONS, 1)]
-            return Card("Lessons", [Node("p", [_ABOUT])], starts)
-        lesson, (at, step) = LESSONS[number - 1], current_step(subject.settings)
-        buttons = []
-        if at > 1 or number > 1:
-            back = (number, at - 1) if at > 1 else (number - 1, len(LESSONS[number - 2].steps))
-            buttons.append(_to("Back", *back, key="PageUp"))
-        if at < len(lesson.steps):
-            buttons.append(_to("Next step", number, at + 1, primary=True, key="PageDown"))
-        elif number < len(LESSONS):
-            buttons.append(_to("Next lesson", number + 1, 1, primary=True, key="PageDown"))
-        buttons += [_to("Reset step", number, at), Button("All lessons", Move(action="leave"))]
-        exercise = [f"Try it. {lesson.exercise}"] if at == len(lesson.steps) else []
-        heading = f"{number} · {lesson.title} · {at}/{len(lesson.steps)}"
-        return Card(heading, [Node("p", [p]) for p in (lesson.question, step.text, *exercise)], buttons, heading)
-
-
-def _page(subject: Subject) -> Page:
-    return _PAGES[current_step(subject.settings)[1].page]
+        try:
+            lessons = self._read()
+        except Problem as mistakes:
+            return mistakes_card(str(mistakes))
+        place = self.place(subject.settings)
+        return step_card(lessons, *place, subject) if place else list_card(lessons)

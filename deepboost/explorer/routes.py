@@ -15,6 +15,7 @@ from deepboost.explorer.server import is_loopback
 from deepboost.explorer.tables import TABLES
 
 Body = dict[str, Any]
+_BYTES = "application/octet-stream"
 _MOST_BYTES = 1_000_000
 _progress: dict[str, float] = {}  # by viewer, while a request trains
 
@@ -26,16 +27,20 @@ def _answer(route: str, body: Body) -> Response:
     from deepboost.explorer import visits
     from deepboost.player.protocol import Request
 
-    viewer, file_name = body.pop("viewer"), body.pop("file_name", "")
-    request = Request.from_json(body)
+    viewer = body.pop("viewer")
     ON_PROGRESS.set(lambda share: _progress.__setitem__(viewer, share))
     if route != "download":  # which a button has asked for
         allow(UNASKED_SECONDS)
     try:
+        if route == "lesson":
+            return JSONResponse(visits.build_lesson(viewer, body["job"], body))
+        file_name, draft = body.pop("file_name", ""), body.pop("draft", None)
+        request = Request.from_json(body)
         if route == "offer":
-            return JSONResponse(visits.offer(viewer, request))
-        content = visits.download(viewer, request, file_name) if route == "download" else visits.reply(viewer, request)
-        return Response(content, media_type="application/octet-stream")
+            return JSONResponse(visits.offer(viewer, request, draft))
+        if route == "download":
+            return Response(visits.download(viewer, request, file_name, draft), media_type=_BYTES)
+        return Response(visits.reply(viewer, request, draft), media_type=_BYTES)
     finally:
         _progress.pop(viewer, None)
 
@@ -66,5 +71,5 @@ def _endpoint(route: str) -> Callable[[HttpRequest], Awaitable[Response]]:
 # Under any prefix, since the app may be served from a folder of a site.
 ROUTES = [
     Route(f"/{{prefix:path}}api/{route}", _endpoint(route), methods=["POST"])
-    for route in ("reply", "offer", "download", "pulse")
+    for route in ("reply", "offer", "download", "lesson", "pulse")
 ]

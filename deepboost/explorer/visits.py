@@ -1,11 +1,14 @@
 """What the server makes of a viewer's request."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from deepboost.analysis.problem import REFUSALS
-from deepboost.course.page import LessonsPage
+from deepboost.course import drafts
+from deepboost.course.drafts import Draft
 from deepboost.explorer.data.launched import welcome
+from deepboost.explorer.lessons import lessons_page
 from deepboost.explorer.tables import TABLES
 from deepboost.player.protocol import Request
 from deepboost.views.compare.page import PLOTTED_VIEWS, ComparePage
@@ -30,7 +33,7 @@ PAGES: dict[str, Page] = {
     "two_learners": TwoLearnersPage(),
     "data": DataPage(),
     "model": ModelPage(),
-    "lessons": LessonsPage(),
+    "lessons": lessons_page(),
 }
 _ABOUT_UPLOADS = "The link holds none of your table, and asks for the same file. The HTML file shows some of its rows."
 
@@ -42,8 +45,8 @@ def has_script(path: str, subject: Subject) -> bool:
     return path == "model" or (path == "data" and not is_drawing(subject.settings))
 
 
-def reply(viewer: str, request: Request) -> bytes:
-    visit = _visit(viewer, request)
+def reply(viewer: str, request: Request, draft: Draft | None = None) -> bytes:
+    visit = _visit(viewer, request, draft)
     subject = visit.subject
     host = {
         "has_body": has_script(visit.path, subject) or subject.lacks_table,
@@ -52,9 +55,9 @@ def reply(viewer: str, request: Request) -> bytes:
     return replace(reply_to(request, visit, may_draft=True), host=host).pack()
 
 
-def offer(viewer: str, request: Request) -> dict[str, Any]:
+def offer(viewer: str, request: Request, draft: Draft | None = None) -> dict[str, Any]:
     """What the Take away dialog shows."""
-    visit = _visit(viewer, request)
+    visit = _visit(viewer, request, draft)
     settings = visit.page.shared(visit.subject)
     return {
         "query": replace(settings, hide=()).to_query(),
@@ -65,13 +68,25 @@ def offer(viewer: str, request: Request) -> dict[str, Any]:
     }
 
 
-def download(viewer: str, request: Request, file_name: str) -> bytes:
-    return {each.file_name: each for each in _downloads(_visit(viewer, request))}[file_name].content()
+def download(viewer: str, request: Request, file_name: str, draft: Draft | None = None) -> bytes:
+    return {each.file_name: each for each in _downloads(_visit(viewer, request, draft))}[file_name].content()
 
 
-def _visit(viewer: str, request: Request) -> Visit:
+def build_lesson(viewer: str, job: str, body: Mapping[str, Any]) -> Mapping[str, Any]:
+    """What the lesson builder asks."""
+    try:
+        if job == "link":
+            return {"link": drafts.link_to(_visit(viewer, Request(body["page"], body["query"]), body.get("draft")))}
+        if job == "choices":
+            return drafts.choices(body["link"], Subject(DEFAULTS, TABLES.get(viewer)))
+        return drafts.opened(body["file_name"], body["content"]) if job == "open" else drafts.written(body["draft"])
+    except REFUSALS as refusal:
+        return {"refusal": str(refusal)}
+
+
+def _visit(viewer: str, request: Request, draft: Draft | None) -> Visit:
     request = replace(request, page=request.page if request.page in PAGES else "", query=welcome(viewer, request.query))
-    return Visit.of(PAGES, request, Subject(DEFAULTS, TABLES.get(viewer)))
+    return Visit.of(PAGES | {"lessons": lessons_page(draft)}, request, Subject(DEFAULTS, TABLES.get(viewer)))
 
 
 def _downloads(visit: Visit) -> list[Download]:

@@ -86,7 +86,7 @@ class Card:
     buttons: Sequence[Button] = ()
     place: str = ""  # its own query
     parts: Sequence[str] = ()  # the queries of all the parts, in order, for the count and for printing
-    can_write: bool = False  # whether to offer the host's lesson builder
+    writing: str = ""  # the label of a button that opens the host's lesson builder
 
 
 @dataclass(frozen=True)

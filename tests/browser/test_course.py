@@ -1,39 +1,237 @@
-"""Lessons in Chromium."""
+"""Lessons in Chromium: in the app, in the builder, on paper, and with no Python."""
 
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
 from playwright.sync_api import expect
 
-from deepboost.course.lessons import LESSONS
-from tests.browser.driving import player, settle
+from deepboost.course import publishing
+from deepboost.course.course import SHIPPED, read_course
+from tests.browser.driving import download, open_page, player, repainting, serving, settle, take_away, type_value
+from tests.course.courses import FIXTURE, lesson_with
+from tests.views.scenes import run_with
+
+LESSONS = read_course(SHIPPED)
+MARKUP = r"<img src=x onerror=alert(1)> $\text{</math><img src=x>}$ </script>"
 
 
-def test_a_lecture_goes_through_every_lesson(visit):
-    page = visit("lessons", width=1280, height=720)
-    page.get_by_role("button", name=LESSONS[0].title).click()
-    steps = [step for lesson in LESSONS for step in lesson.steps]
-    for step in steps:
-        expect(page.locator(".db-card")).to_contain_text(step.text, timeout=30_000)
-        settle(page)
-        expect(page.locator("[data-panel]").first).to_have_attribute("data-panel", step.panels.split()[0])
-        expect(page.locator("[data-panel]").first).to_be_in_viewport(ratio=1)
-        if "round" in step.changes:
-            expect(player(page)).to_have_attribute("data-round", str(step.changes["round"]))
-        if step is not steps[-1]:
-            page.locator("[data-key=PageDown]").click()
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
 
 
-def test_a_short_link_opens_a_lessons_step(visit):
+def words(page):
+    return page.locator(".db-card .db-words")
+
+
+def is_clipped(locator):
+    return locator.evaluate("e => e.scrollHeight > e.clientHeight + 1 || e.scrollWidth > e.clientWidth + 1")
+
+
+def test_a_clicker_goes_through_the_course_and_every_step_fits_a_projector(visit):
+    page = visit(width=1280, height=720)
+    page.get_by_role("link", name="Start here").click()
+    cramped = []
+    for lesson in LESSONS:
+        for step in lesson.steps:
+            expect(words(page).locator("h2")).to_have_text(step.title, timeout=60_000)
+            settle(page)
+            shown = page.locator("[data-panel]").evaluate_all("all => all.map(e => e.dataset.panel)")
+            assert shown == list(step.view.settings.show)
+            words(page).locator("details").evaluate_all("all => all.forEach(e => { e.open = true })")
+            edges = page.locator("[data-panel], .db-card").evaluate_all(
+                "all => all.map(e => e.getBoundingClientRect().bottom)"
+            )
+            if is_clipped(words(page)) or max(edges) > 720:
+                cramped.append(step.title)
+            assert not re.search(r"not known|NaN|\b1 trees", words(page).inner_text())
+            page.keyboard.press("PageDown")
+    assert not cramped
+    expect(page.get_by_role("link", name=LESSONS[0].title)).to_be_visible()
+
+
+def test_a_released_link_opens_its_subject(visit):
     page = visit("lessons?lesson=5&lesson_step=3")
     settle(page)
-    expect(player(page)).to_contain_text("Round 13 drops tree 2")
+    expect(player(page)).to_have_attribute("data-round", "13")
+    expect(player(page)).to_contain_text("tree 2")
 
 
-def test_a_clicker_turns_the_steps_and_space_plays(visit):
-    page = visit("lessons?lesson=1")
+def test_a_step_starts_afresh_and_the_clicker_outlives_a_drag(visit):
+    page = visit("lessons?lesson=6&lesson_step=3", width=1280, height=720)
     settle(page)
+    first, heading = page.locator("[data-panel]").first, words(page).locator("h2").inner_text()
+    box = first.bounding_box()
+    first.get_by_label("Explain this figure").click()
+    page.locator("[data-panel]").last.get_by_label("Enlarge this figure").dispatch_event("click")
+    button(page, "Reset").click()
+    settle(page)
+    assert first.bounding_box() == box and not page.locator(".db-help:visible").count()
+    with repainting(page):
+        page.locator("[data-setting=lam] [type=range]").click()
     page.keyboard.press("PageDown")
-    expect(player(page)).to_have_attribute("data-round", "2")
+    expect(words(page).locator("h2")).not_to_have_text(heading)
+
+
+def test_on_a_phone_the_words_and_next_come_first(visit):
+    page = visit("lessons?lesson=~first", width=390, height=844, has_touch=True)
     settle(page)
-    page.get_by_role("button", name="Back").click()
-    expect(player(page)).to_have_attribute("data-round", "1")
-    page.keyboard.press("Space")
-    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    expect(words(page)).to_be_in_viewport(ratio=1)
+    expect(button(page, "Next step")).to_be_in_viewport(ratio=1)
+    assert words(page).bounding_box()["y"] < page.locator("[data-panel]").first.bounding_box()["y"]
+
+
+def test_a_teacher_builds_reorders_plays_downloads_and_opens_a_lesson(visit, tmp_path):
+    page = visit("?data=xor&round=4")
+    settle(page)
+    button(page, "Take away").click()
+    button(page, "Add this view as a step").click()
+    page.get_by_label("The step's words").fill(f"Round {{round}}. {MARKUP}")
+    page.get_by_role("group", name="Show only").get_by_role("checkbox").first.check()
+    page.get_by_role("group", name="Controls to offer").get_by_label("λ").check()
+    page.keyboard.press("Escape")
+    page.get_by_role("link", name="Margins").click()
+    page.wait_for_url(re.compile("margins"))
+    page.reload()
+    settle(page)
+    button(page, "Add this view as a step").click()
+    second = page.get_by_role("region", name="Step 2")
+    second.get_by_label("The step's words").fill("{tres}")
+    expect(second).to_contain_text("Did you mean “trees”?")
+    second.get_by_label("The step's words").fill("{trees} trees")
+    second.get_by_label("Move up").click()
+    (tmp_path / "mine.md").write_bytes(download(page, "Download"))
+    (lesson,) = read_course(tmp_path)
+    assert [(step.view.path, step.view.settings.live) for step in lesson.steps] == [("margins", ()), ("", ("lam",))]
+
+    button(page, "Start again").click()
+    page.locator(".db-builder [type=file]").set_input_files(tmp_path / "mine.md")
+    (tmp_path / "bad.md").write_text("no title")
+    expect(page.locator(".db-builder section")).to_have_count(2)
+    page.locator(".db-builder [type=file]").set_input_files(tmp_path / "bad.md")
+    expect(page.locator(".db-builder")).to_contain_text("bad.md, line 1")
+    button(page, "Play the lesson").click()
+    button(page, "Next step").click()
+    expect(words(page)).to_contain_text("Round 4. <img src=x")
+    page.wait_for_url(re.compile("lesson_step=2"))
+    page.reload()
+    expect(words(page)).to_contain_text("Round 4. <img src=x")
+    expect(page.locator("[data-panel]")).to_have_count(1)
+    assert not page.locator(".db-card img").count() and not page.errors
+
+
+def test_a_teachers_course_is_served_and_printed(browser):
+    with serving("--course", FIXTURE) as (address, _):
+        page = open_page(browser, f"{address}/lessons")
+        page.get_by_role("link", name="What does λ buy?").click()
+        expect(page.get_by_text("so the shallow ones")).to_be_hidden()
+        words(page).get_by_text("Answer").click()
+        with repainting(page):
+            type_value(page, "lam", 0.1)
+        expect(page.get_by_text("so the shallow ones")).to_be_visible()
+
+        button(page, "Print").click()
+        sheets = page.locator(".db-print article")
+        page.get_by_label("Seed").last.fill("3")
+        page.keyboard.press("Enter")
+        error = run_with(data="spirals", lam=0, beta=0, seed=3).test_errors[60]
+        expect(sheets.first).to_contain_text(f"errs on {error:.1%}")
+        expect(sheets.locator("svg")).to_have_count(3)
+        expect(sheets.first).not_to_contain_text("so the shallow ones")
+        page.get_by_label("With answers").check()
+        expect(sheets.first.get_by_text("so the shallow ones")).to_be_visible()
+        button(page, "Back to the lesson").click()
+        expect(page.locator("[data-setting=lam] .db-value")).to_have_value("0.1")
+        assert not page.errors
+        page.context.close()
+
+
+def test_the_command_names_a_mistake_and_stops(tmp_path):
+    (tmp_path / "week.md").write_text("# Title\n\n## Step\n[view](/?lamda=1)\n")
+    command = [sys.executable, "-m", "deepboost.launcher", "--course", tmp_path, "--publish", tmp_path / "site"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 1 and done.stderr.startswith("deepboost: week.md, line 4: ")
+    assert not (tmp_path / "site").exists()
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("host")
+    rungs = {"data": ["moons", "xor"], "lam": [0.0, 0.2], "beta": [0.0], "gamma": [0.1, 0.3], "loss": ["exponential"]}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(publishing, "RUNGS", rungs)
+        publishing.publish([*read_course(FIXTURE), lesson_with(MARKUP)], folder / "course", seeds=[3])
+    frame = '<iframe src="course/index.html" sandbox="allow-scripts" width="1280" height="720"></iframe>'
+    (folder / "framed.html").write_text(frame)
+    return folder
+
+
+@contextmanager
+def web_host(folder):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder))
+    Thread(target=server.serve_forever, daemon=True).start()
+    yield f"http://127.0.0.1:{server.server_port}"
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.mark.parametrize("way", ["disk", "web", "iframe"])
+def test_a_site_plays_with_no_python_and_no_outside_request(browser, site, way):
+    with web_host(site) as host:
+        base = site.as_uri() if way == "disk" else host
+        page, asked = open_page(browser, "about:blank"), []
+        page.on("request", lambda request: asked.append(request.url))
+        page.goto(f"{base}/framed.html" if way == "iframe" else f"{base}/course/index.html")
+        shown = page.frames[-1]
+        shown.get_by_role("link", name="What does λ buy?").click()
+        for typed, lam in (("0,2", 0.2), ("0.051", 0.05)):
+            type_value(shown, "lam", typed)
+            run = run_with(data="spirals", lam=lam, beta=0)
+            expect(words(shown)).to_contain_text(f"keeps {run.n_trees[-1]} trees and errs on {run.test_errors[-1]:.1%}")
+        for label in ("Next step", "Next lesson"):
+            button(shown, label).click()
+        expect(words(shown)).to_contain_text("<img src=x")
+        assert not page.errors and not [url for url in asked if not url.startswith((base, "data:"))]
+        page.context.close()
+
+
+def test_a_sites_playground_address_and_print_view(browser, site):
+    page = open_page(browser, (site / "course" / "index.html").as_uri(), offline=True)
+    page.get_by_role("link", name="Playground").click()
+    button(page, "XOR").click()
+    type_value(page, "gamma", 0.3)
+    button(page, "Last round").click()
+    page.wait_for_url(re.compile("gamma=0.3.*round=60"))
+    page.reload()
+    settle(page)
+    caption = page.evaluate("document.querySelector('main').player.reply.caption")
+    assert "XOR" in caption and "γ: 0.3" in caption and player(page).get_attribute("data-round") == "60"
+    page.go_back()
+    page.get_by_role("link", name="What does λ buy?").click()
+    button(page, "Print").click()
+    page.get_by_label("Seed").last.select_option("3")
+    error = run_with(data="spirals", lam=0, beta=0, seed=3).test_errors[60]
+    expect(page.locator(".db-print article").first).to_contain_text(f"errs on {error:.1%}")
+    assert not page.errors
+    page.context.close()
+
+
+def test_an_exported_file_has_a_live_lambda(browser, visit, tmp_path):
+    page = visit("?data=spirals&lam=0.13&round=30")
+    settle(page)
+    (tmp_path / "run.html").write_bytes(take_away(page, "one HTML file"))
+    offline = open_page(browser, (tmp_path / "run.html").as_uri(), offline=True)
+    settle(offline)
+    expect(offline.locator("[data-setting=lam] .db-value")).to_have_value("0.13")
+    for each in (page, offline):
+        with repainting(each):
+            type_value(each, "lam", 0.1)
+    assert "λ: 0.1 " in offline.locator("h1").inner_text()
+    assert offline.locator(".db-sentence").inner_text() == page.locator(".db-sentence").inner_text()
+    assert player(offline).get_attribute("data-round") == "30"
+    offline.context.close()

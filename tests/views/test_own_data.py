@@ -170,8 +170,8 @@ def test_other_data_and_lessons_lose_none_of_the_viewers_choices():
     assert me.change(data="upload").move().settings == mine
     me.move(page="lessons")
     for lesson in (2, 4):
-        assert me.act("go_to", [lesson, 1]).settings.data != "upload"
-    assert me.act("leave").settings == mine
+        assert me.act("go_to", f"lesson={lesson}").settings.data != "upload"
+    assert me.act("go_to", "lesson=").settings == mine
 
 
 def test_a_class_taken_off_one_side_is_left_out():

@@ -3,8 +3,11 @@
 // The address is the truth, and this is its only writer. Streamlit is told of it, and may ask for moves.
 
 import { Player } from "../../player/js/player.js";
+import { PrintView } from "../../player/js/print.js";
 import { element } from "../../player/js/words.js";
 import { Address } from "./address.js";
+import { Builder } from "./builder.js";
+import { readDraft } from "./draft.js";
 import { Server } from "./server.js";
 import { TakeAway } from "./take_away.js";
 
@@ -19,6 +22,7 @@ class App {
     this.player = new Player(this.root, this);
     this.root.player = this.player;
     this.takeAway = new TakeAway(this);
+    this.builder = new Builder(this);
     const open = () => this.player.open(this.address.page, this.address.query);
     addEventListener("popstate", open);
     open();
@@ -31,6 +35,8 @@ class App {
     this.links = Object.entries(menu).map(([page, title]) => this.addLink(this.menu, title, { page }));
     this.welcome = element("span", "db-welcome", header, { textContent: "Watch boosting learn. New to it? " });
     this.start = this.addLink(this.welcome, "Start here →", { page: "lessons", action: "start" });
+    this.adder = element("button", "db-button", header, { textContent: "Add this view as a step", hidden: true });
+    this.adder.onclick = () => this.builder.addView();
     const onclick = () => this.takeAway.open();
     this.taker = element("button", "db-button", header, { textContent: "Take away", onclick });
   }
@@ -60,6 +66,14 @@ class App {
     this.scroller?.scrollTo(0, 0);
   }
 
+  print(card) {
+    return new PrintView(this, "lessons", card);
+  }
+  write() {
+    this.isWriting = true;
+    this.builder.open();
+  }
+
   follow({ page, link, query, reply }) {
     if (!reply) return;
     this.address.write(page, link, () => this.showMenu());
@@ -73,11 +87,13 @@ class App {
     Object.assign(this, { shownQuery: query, shownPage: page });
     const hidden = (new URLSearchParams(query).get("hide") ?? "").split(",");
     this.menu.hidden = hidden.includes("pages");
-    this.welcome.hidden = this.menu.hidden || page !== "";
     this.taker.hidden = hidden.includes("take_away");
+    // Until a lesson is begun, this button is only in Take away.
+    this.adder.hidden = this.taker.hidden || page === "lessons" || !(this.isWriting || readDraft().steps.length);
+    this.welcome.hidden = this.menu.hidden || page !== "" || !this.adder.hidden;
     for (const anchor of this.links)
       Object.assign(anchor, { href: `./${anchor.page}?${link}`, ariaCurrent: anchor.page === page ? "page" : null });
-    this.start.href = "./lessons?lesson=1";
+    this.start.href = "./lessons?lesson=~first";
   }
 
   // Streamlit has just drawn: `seen` is the report that it drew from, and `orders` are the moves that it asks for.

@@ -1,6 +1,7 @@
 // The server's routes (see routes.py), and a pulse that notices when it is away, busy or new.
 
 import { HostFailure } from "../../player/js/exchange.js";
+import { draftFor } from "./draft.js";
 
 const PULSE_MS = 300; // while a request waits
 const IDLE_PULSES = 12;
@@ -23,7 +24,7 @@ export class Server {
     const options = { method: "POST", headers: { "content-type": "application/json" }, signal };
     const response = await fetch(`./api/${route}`, {
       ...options,
-      body: JSON.stringify({ ...body, viewer: this.viewer }),
+      body: JSON.stringify({ ...draftFor(body), ...body, viewer: this.viewer }),
     });
     if (response.status > 501) throw new Error("A proxy cannot reach the server.");
     if (!response.ok) throw new HostFailure(FAILED);

@@ -16,7 +16,7 @@ export class TakeAway {
     element("h2", "", head, { textContent: "Take away" });
     iconButton(head, "close", "Close", () => this.dialog.close());
     this.content = element("div", "", this.dialog);
-    this.dialog.onclick = (event) => event.target === this.dialog && this.dialog.close();
+    this.dialog.addEventListener("click", (event) => event.target === this.dialog && this.dialog.close());
   }
 
   async open() {
@@ -77,7 +77,23 @@ export class TakeAway {
     writeLink();
     const isLocal = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
     for (const textContent of isLocal ? [LOCAL_ONLY, ...notes] : notes) element("p", "", content, { textContent });
+    this.showBuilder();
     if (downloads.length) this.showDownloads(downloads);
+  }
+
+  showBuilder() {
+    element("h3", "", this.content, { textContent: "A lesson of your own" });
+    const row = element("div", "db-line", this.content);
+    for (const [textContent, job] of [
+      ["Add this view as a step", "addView"],
+      ["Open your lesson", "open"],
+    ]) {
+      const onclick = () => {
+        this.dialog.close();
+        this.app.builder[job]();
+      };
+      element("button", "db-button", row, { textContent, onclick });
+    }
   }
 
   showDownloads(downloads) {

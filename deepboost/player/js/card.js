@@ -21,7 +21,7 @@ export class CardView {
     this.buttons = new ControlList(player, element("div", "db-turn", foot));
     const { host } = player;
     this.printer = element("button", "db-button", foot, { textContent: "Print", onclick: () => host.print(this.card) });
-    this.writer = element("button", "db-button", foot, { textContent: "Write a lesson", onclick: () => host.write() });
+    this.writer = element("button", "db-button", foot, { onclick: () => host.write() });
   }
 
   // Whether a reply's card starts afresh, with no help, scroll or open answer left from before.
@@ -40,7 +40,8 @@ export class CardView {
     root.classList.toggle("db-told", !!card);
     this.buttons.update(card?.buttons ?? [], {}, true);
     this.printer.hidden = !host.print || !card?.parts.length;
-    this.writer.hidden = !host.write || !card?.can_write;
+    this.writer.hidden = !host.write || !card?.writing;
+    setText(this.writer, card?.writing ?? "");
     // Another run brings other numbers in the same words, and an answer that is open stays so.
     const texts = [];
     const shape = JSON.stringify([card?.place, card?.words], (_, part) => {

@@ -28,7 +28,7 @@ export class PanelView {
     this.tip = element("div", "db-tip", stage, { hidden: true, role: "status" });
     this.captions = element("div", "db-captions", this.root);
     this.help = element("div", "db-help", this.root, { hidden: true, role: "note", onclick: () => this.toggleHelp() });
-    this.root.onkeydown = (event) => event.key === "Escape" && !this.help.hidden && this.toggleHelp();
+    this.root.addEventListener("keydown", (event) => event.key === "Escape" && !this.help.hidden && this.toggleHelp());
     this.pointer = new Pointer(this);
     this.observer = new ResizeObserver((entries) => {
       for (const { target, contentRect } of entries) this.resized(target, contentRect);

@@ -17,7 +17,7 @@ export class PrintView {
     this.player = new Player(workshop, { answer, isLive: false, sharesPage: true, room: () => 600 });
     for (const [name, color] of Object.entries(FROM_PYTHON.themes.light))
       this.root.style.setProperty(`--db-${name}`, color);
-    this.root.onkeydown = (event) => event.key === "Escape" && this.close();
+    this.root.addEventListener("keydown", (event) => event.key === "Escape" && this.close());
     this.onBack = () => this.close();
     addEventListener("popstate", this.onBack);
     document.body.classList.add("db-printing");

@@ -24,7 +24,7 @@ function loadReply(folder, key) {
 class Site extends LadderHost {
   // The first ladder is the list of lessons.
   constructor(parent, { ladders, seeds, folder }) {
-    const byPlace = new Map(ladders.map((ladder) => [ladder.place, ladder]));
+    const byPlace = new Map(ladders.map((ladder) => [new URLSearchParams(ladder.place).toString(), ladder]));
     const ladderFor = (given) => {
       const place = (names) => new URLSearchParams(names.map((name) => [name, given.get(name) ?? 1])).toString();
       const step = ["lesson", "lesson_step"];

@@ -197,8 +197,9 @@ class Settings:
     model_row: int | None = _number("Row", None, 1, 2_000_000)  # None: the hardest
 
     # Lessons
-    lesson: int = _number("Lesson", 0, 0, 9)  # 0: the list
-    lesson_step: int = _number("Step", 1, 1, 9)
+    lesson: str = _setting("", Query(label="Lesson"))  # its name or its number; empty for the list
+    lesson_step: int = _number("Step", 1, 1, 99)
+    lesson_seed: int | None = _number("The seed for every step, in place of its own", None, 0, 999_999)
     own_run: str = _setting("", Query(label="The run from before a lesson"))
 
     def changed(self, **changes: Any) -> "Settings":
