@@ -11,7 +11,7 @@ from deepboost.course.mistakes import LessonError
 from deepboost.course.outline import Outline, Part, decoded, read_outline
 from deepboost.course.page import LessonsPage
 from deepboost.course.quotes import QUANTITIES
-from deepboost.course.views import STEP_PAGES, View, read_view
+from deepboost.course.views import STEP_PAGES, SWITCHES, View, read_view
 from deepboost.player.channels import Either
 from deepboost.player.protocol import Control
 from deepboost.player.scene import Panel
@@ -64,7 +64,7 @@ def link_to(visit: Visit) -> str:
             "A step shows Rounds, the Step lab, Margins, Compare or Two learners. Go there, and add the view."
         )
     view = View.of(path, page.shared(visit.subject))
-    if not view.whole_scene(visit.subject).panels:
+    if not view.panels(visit.subject.upload):
         raise Problem(NOT_PLAYED)
     return view.link
 
@@ -76,8 +76,9 @@ def choices(link: str, subject: Subject) -> dict[str, Any]:
     parts = [*controls.row, *controls.tools, *(item for section in controls.more for item in section.items)]
     names = [part.name for part in parts if isinstance(part, Control)] + list(view.settings.live)
     return {
-        "show": {panel.key: _name_of(panel) for panel in view.whole_scene(subject).panels},
-        "live": {name: SPECS[name].short_label for name in names if can_be_live(name)},
+        "show": {key: _name_of(panel) for key, panel in view.panels(subject.upload).items()},
+        "live": {name: SPECS[name].short_label for name in names if can_be_live(name)}
+        | (SWITCHES if view.path == "" else {}),
         "numbers": {name: quantity.meaning for name, quantity in QUANTITIES.items()},
     }
 

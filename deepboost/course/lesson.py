@@ -73,7 +73,8 @@ def check_views(lesson: Lesson, table: Upload | None = None) -> None:
         if settings.data == "upload" and not table:
             continue  # each viewer will be asked for the table
         try:
-            keys = [panel.key for panel in step.view.whole_scene(Subject(settings, table)).panels]
+            step.view.work_out(Subject(settings, table))
+            keys = step.view.panels(table)
             wrong = [unknown("panel", key, keys) for key in settings.show if key not in keys] if keys else [NOT_PLAYED]
         except REFUSALS as refusal:
             wrong = [str(refusal)]

@@ -13,10 +13,10 @@ from deepboost.course.cards import list_card, mistakes_card, step_card
 from deepboost.course.lesson import Lesson, Step
 from deepboost.player.bundle import OWN_SETTINGS
 from deepboost.player.prose import GO_TO
-from deepboost.player.protocol import Card, Controls
+from deepboost.player.protocol import Card, Controls, Move
 from deepboost.player.scene import Scene
 from deepboost.views.hosting.exports import Download
-from deepboost.views.hosting.page import Outcome, Page
+from deepboost.views.hosting.page import Draft, Outcome, Page
 from deepboost.views.settings.table import DEFAULTS, SPECS, Settings, parse, read_query
 from deepboost.views.sources.subject import Subject
 
@@ -101,6 +101,8 @@ class LessonsPage(Page):
             wanted: dict[str, Any] = {"lesson": FIRST}
         elif action == GO_TO:
             wanted, _ = parse(dict(parse_qsl(str(argument))))
+        elif place := self.place(subject.settings):
+            return place.step.view.page.act(subject, action, argument)
         else:
             return super().act(subject, action, argument)
         there = replace(subject.settings, lesson=wanted.get("lesson", ""), lesson_step=wanted.get("lesson_step", 1))
@@ -112,9 +114,13 @@ class LessonsPage(Page):
     def scene(self, subject: Subject) -> Scene:
         place = self.place(subject.settings)
         if place:
-            return place.step.view.page.scene(subject)
+            return place.step.view.scene(subject)
         is_lost = subject.settings.lesson not in ("", "0")
         return Scene(sentence="The lesson that this link names is not here to play." if is_lost else "")
+
+    def draft(self, subject: Subject, moves: Sequence[Move]) -> Draft | None:
+        place = self.place(subject.settings)
+        return place.step.view.page.draft(subject, moves) if place else None
 
     def caption(self, subject: Subject) -> str:
         place = self.place(subject.settings)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from deepboost.course.lesson import Lesson, Step
-from deepboost.course.views import View
+from deepboost.course.views import SWITCHES, View
 from deepboost.data.generators import GENERATORS, generate
 from deepboost.player.prose import Node
 from deepboost.views.hosting.ladders import Rungs
@@ -17,7 +17,7 @@ RUNGS: Rungs = {
     "gamma": [0.05, 0.1, 0.2, 0.3],
     "loss": ["exponential", "logistic"],
 }
-_VIEW = View("", replace(DEFAULTS, beta=0.0, live=tuple(RUNGS)))
+_VIEW = View("", replace(DEFAULTS, beta=0.0, live=tuple(RUNGS)), switches=SWITCHES)
 PLAYGROUND = Lesson(
     name="~playground",  # no file's name gives this
     file_name="",

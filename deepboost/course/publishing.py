@@ -13,6 +13,7 @@ from deepboost.course.page import LessonsPage
 from deepboost.course.playground import PLAYGROUND, RUNGS
 from deepboost.course.site_folder import FRONT_PAGE, RUNS, SiteFolder
 from deepboost.player.protocol import Reply, Request
+from deepboost.player.scene import Scene
 from deepboost.player.stored import Ladder, Stored, site_page
 from deepboost.views.hosting.answering import Visit
 from deepboost.views.hosting.ladders import Budget, LadderMaker
@@ -25,6 +26,15 @@ _NEEDS_TABLE = (
     "This step shows your own table, and a site would hand its rows to everyone. To publish them, name the table "
     "and add --include-table."
 )
+
+
+class _PatientPage(LessonsPage):
+    """Nobody waits at a site's building, so a long study needs no button."""
+
+    def scene(self, subject: Subject) -> Scene:
+        if place := self.place(subject.settings):
+            place.step.view.work_out(subject)
+        return super().scene(subject)
 
 
 def publish(lessons: Sequence[Lesson], root: Path, seeds: Sequence[int] = (), table: Upload | None = None) -> int:
@@ -46,7 +56,7 @@ def publish(lessons: Sequence[Lesson], root: Path, seeds: Sequence[int] = (), ta
 
 
 def _write_runs(lessons: Sequence[Lesson], subject: Subject, seeds: Sequence[int], folder: SiteFolder) -> list[Ladder]:
-    pages = {"": LessonsPage(lambda: lessons)}
+    pages = {"": _PatientPage(lambda: lessons)}
     places = [place_of(lesson, k) for lesson in lessons[:-1] for k in range(1, len(lesson.steps) + 1)]
 
     def keep(stored: Stored) -> None:

@@ -67,6 +67,8 @@ export class PrintView {
       setText(this.status, `Drawing step ${k + 1} of ${card.parts.length}…`);
       player.open(this.page, query + chosen);
       await player.exchange.settled();
+      // A study arrives a little at a time.
+      while (player.reply?.again && turn === this.turn) await new Promise((resolve) => setTimeout(resolve, 100));
       if (turn !== this.turn) return;
       if (player.opening) return setText(this.status, `Step ${k + 1} could not be drawn.`);
       this.sheets.push(this.sheet());

@@ -42,12 +42,13 @@ def can_be_live(name: str) -> bool:
 
 
 def rungs_of(name: str, start: Any, level: int) -> list[Any]:
-    """Round values, and the one that it starts on. Level 0 adds only the lowest, and `FINEST` the most."""
+    """Round values, and the one that it starts on. Level 0 adds only two, and `FINEST` the most."""
     spec = SPECS[name]
     if isinstance(spec, Choice):
         return [option for option in spec.options if name != "data" or option in GENERATORS or option == start]
     assert isinstance(spec, Number)
-    values = [spec.low, *(_round_values(spec, level) if level else ())]
+    round_values = _round_values(spec, max(level, 1))
+    values = [spec.low, *(round_values if level else [round_values[len(round_values) // 2]])]
     rungs: set[Any] = {spec.parse(str(value)) for value in values}
     return sorted(rungs | {start} - {None})
 
@@ -75,13 +76,21 @@ class LadderMaker:
         self._size = 0
 
     def within(self, budget: Budget, place: str = "") -> Ladder:
-        began = time.perf_counter()
+        # What the start costs is paid once: some of its views do not change along the ladder.
+        self.on(
+            {
+                name: rungs if isinstance(SPECS[name], Choice) else [getattr(self._settings, name)]
+                for name, rungs in self._rungs(0).items()
+            }
+        )
+        began, count_before, size_before = time.perf_counter(), len(self._keys), self._size
         ladder = self.on(self._rungs(budget.least_level), place)
         for level in range(budget.least_level + 1, FINEST + 1):
             rungs = self._rungs(level)
             count = sum(1 for _ in self._combinations(self._with_modes(rungs)))
-            growth, seconds = count / len(self._keys), time.perf_counter() - began
-            if count > _MOST_REPLIES or growth * self._size > budget.size or growth * seconds > budget.seconds:
+            growth = (count - count_before) / max(len(self._keys) - count_before, 1)
+            size, seconds = growth * (self._size - size_before), growth * (time.perf_counter() - began)
+            if count > _MOST_REPLIES or size > budget.size or seconds > budget.seconds:
                 break
             ladder = self.on(rungs, place)
         return ladder
@@ -123,10 +132,12 @@ class LadderMaker:
         subject = visit.subject.changed(**values)
         if subject.settings not in self._keys:
             reply = reply_to(Request(visit.path, ""), Visit(visit.pages, visit.path, subject))
+            # The host fills in the controls' values, so rungs that give one picture share a reply.
+            controls = Controls([replace(control, value=None) for control in offered(subject.settings, self._live)])
             # The link would carry what the picture does not show, such as a drawing.
-            reply = replace(reply, page="", query="", own={}, controls=Controls(offered(subject.settings, self._live)))
-            stored = Stored.of(self._trim(reply))
-            self._keep(stored)
+            stored = Stored.of(self._trim(replace(reply, page="", query="", own={}, controls=controls)))
+            if stored.key not in self._keys.values():
+                self._keep(stored)
+                self._size += len(stored.text)
             self._keys[subject.settings] = stored.key
-            self._size += len(stored.text)
         return self._keys[subject.settings]
