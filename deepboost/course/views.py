@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from deepboost.course.mistakes import unknown
 from deepboost.player.protocol import Move
-from deepboost.player.scene import Panel, plain_form
+from deepboost.player.scene import Panel, Scene, plain_form
 from deepboost.views.compare.page import ComparePage
 from deepboost.views.hosting.ladders import can_be_live
 from deepboost.views.hosting.page import Page
