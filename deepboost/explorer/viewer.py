@@ -43,6 +43,8 @@ class Viewer:
     key: str = ""  # the secret that their table is kept under
     page: str = ""
     theme: str = "light"
+    is_narrow: bool = False  # as a phone is
+    caption: str = ""  # names the data and the settings, for a saved chart
     reported: Settings = DEFAULTS
     orders: dict[str, Move] = field(default_factory=dict)  # those that the browser has yet to report as done
     permitted: "Job[Any] | None" = None  # the long study that they started; of `explorer.compare.watching`
@@ -66,7 +68,7 @@ class Viewer:
         if report["page"] != self.page:
             self.receiving = replace(self.receiving, refusal="")
         self.key, self.page, self.theme = report["viewer"], report["page"], report["theme"]
-        self.reported = read_query(report["query"])
+        self.reported, self.is_narrow, self.caption = read_query(report["query"]), report["isNarrow"], report["caption"]
         if report["done"] in self.orders:
             waiting = list(self.orders.items())
             self.orders = dict(waiting[list(self.orders).index(report["done"]) + 1 :])

@@ -1,5 +1,6 @@
 """Streamlit elements that more than one page uses."""
 
+import re
 from typing import Any
 from uuid import uuid4
 
@@ -9,9 +10,9 @@ import streamlit as st
 from deepboost.analysis.patience import LongFit
 from deepboost.explorer.viewer import viewer
 from deepboost.player.palette import THEMES
-from deepboost.views.compare.charts import Colours, styled
+from deepboost.views.figures.plotly_style import SAVED_WIDTH, Colours, signed, styled
 
-_CONFIG = {"displaylogo": False, "modeBarButtons": [["toImage"]], "toImageButtonOptions": {"format": "svg"}}
+_CONFIG = {"displaylogo": False, "displayModeBar": True, "modeBarButtons": [["toImage"]]}
 
 
 def show_problem(problem: Exception | str, place: str) -> None:
@@ -30,13 +31,19 @@ def colours() -> Colours:
     return THEMES[viewer().theme]
 
 
-def show_chart(figure: go.Figure, alt: str, key: str = "", height: int = 270, top: int | None = None) -> Any:
-    """With a key, returns the `customdata` of the point that was clicked. `top` is the room for a legend."""
-    figure = styled(colours(), figure, height)
-    if top is not None:
-        figure.update_layout(margin_t=top)
+def show_chart(figure: go.Figure, alt: str, key: str = "", height: int = 270, top: int = 36) -> Any:
+    """With a key, returns the `customdata` of the point that was clicked. `top` is the room for a legend.
+
+    It saves as an SVG that has `alt` for a title, and names the page's data and settings.
+    """
+    me = viewer()
+    figure = styled(colours(), figure, height, top, me.is_narrow)
+    figure = signed(colours(), figure, alt, me.caption)
+    name = "-".join(re.findall(r"\w+", alt.lower()))
+    saved = {"format": "svg", "filename": name, "width": SAVED_WIDTH, "height": figure.layout.height}
+    config = _CONFIG | {"toImageButtonOptions": saved}
     if not key:
-        st.plotly_chart(figure, key=uuid4().hex, config=_CONFIG, alt=alt)  # one run may draw it twice
+        st.plotly_chart(figure, key=uuid4().hex, config=config, alt=alt)  # one run may draw it twice
         return None
-    picked = st.plotly_chart(figure, key=key, on_select="rerun", selection_mode="points", config=_CONFIG, alt=alt)
+    picked = st.plotly_chart(figure, key=key, on_select="rerun", selection_mode="points", config=config, alt=alt)
     return next((point["customdata"] for point in picked["selection"]["points"] if "customdata" in point), None)

@@ -1,5 +1,9 @@
+import io
 import re
+from itertools import pairwise
+from xml.etree import ElementTree
 
+import pandas as pd
 from playwright.sync_api import expect
 
 from deepboost import DeepBoostClassifier, DeepBoostGammaClassifier
@@ -7,7 +11,7 @@ from deepboost.study import nested_sweep, run_protocol, sweep
 from deepboost.views.compare.studies import VALUES
 from deepboost.views.settings.table import Settings
 from deepboost.views.sources.tables import shipped_table, split
-from tests.browser.driving import panel, player, repainting, settle, type_value
+from tests.browser.driving import download, panel, player, point_at, repainting, settle, take_away, type_value
 
 expect.set_options(timeout=30_000)
 DATA = split(shipped_table(Settings()), Settings())
@@ -128,3 +132,43 @@ def test_the_charts_follow_a_change_of_theme(visit):
     expect(cells(page).first).to_have_css("fill", "rgb(31, 36, 48)")
     page.emulate_media(color_scheme="dark")
     expect(cells(page).first).to_have_css("fill", "rgb(233, 236, 242)")
+
+
+def test_the_map_has_a_colour_bar_fits_a_phone_and_saves_with_its_settings(visit):
+    page = visit("compare?max_iter=5&folds=2&noise=0.31", width=390, height=844)
+    expect(button(page, "Test these choices")).to_be_attached()
+    settle(page)
+    expect(page.locator(".colorbar")).to_contain_text("cross-validated error")
+    expect(cells(page)).to_have_count(100)
+    boxes = cells(page).evaluate_all("texts => texts.slice(0, 10).map((text) => text.getBoundingClientRect().toJSON())")
+    assert all(left["right"] + 2 < right["left"] for left, right in pairwise(boxes)) and boxes[-1]["right"] < 390
+    expect(page.locator(".g-gtitle")).to_be_hidden()
+    saved = " ".join(ElementTree.fromstring(download(page, page.locator(".modebar-btn"))).itertext())
+    assert all(words in saved for words in ("Map of cross-validated error", "Noise: 0.31", "Rounds: 5", "Folds: 2"))
+    assert len(pd.read_csv(io.BytesIO(take_away(page, "This study, as CSV")))) == 100
+
+
+def test_a_study_fills_in_by_itself_and_a_click_sets_lambda(visit):
+    page = visit("compare?compare_view=along&max_iter=300&seed=21", width=1280, height=720)
+    settle(page)
+    assert int(player(page).get_attribute("data-repaints")) > 1
+    expect(panel(page, "lam_error")).to_contain_text("Means of 20 fresh samples")
+    with repainting(page):
+        page.mouse.click(*point_at(page, "lam_error", 1, 0.02))
+    expect_link(page, lam=1)
+    saved = download(page, panel(page, "lam_size").get_by_role("button", name="Save as SVG")).decode()
+    assert "Rounds: 300" in " ".join(ElementTree.fromstring(saved).itertext())
+
+
+def test_a_long_study_in_the_player_waits_stops_resumes_and_gives_way(visit):
+    page = visit("compare?compare_view=deeper&size=5000&max_iter=300")
+    button(page, "Run the study").click()
+    expect(panel(page, "depth_error")).to_be_visible()
+    button(page, "Stop").click()
+    expect(button(page, "Resume from")).to_be_visible()
+    page.reload()
+    button(page, "Resume from").click()
+    expect(player(page)).to_contain_text("Still fitting")
+    button(page, "Side by side").click()
+    settle(page)
+    expect(panel(page, "table")).to_be_visible()

@@ -113,10 +113,11 @@ class App {
 
   // Nothing is reported on a page that the player draws alone, so a drag there costs Streamlit nothing.
   report() {
-    const { page, query, reply, theme, exchange } = this.player;
+    const { page, query, reply, theme, isNarrow, exchange } = this.player;
     if (!reply || !this.tell) return;
     const { viewer } = this.server;
-    const report = reply.host.has_body ? JSON.stringify({ page, query, viewer, theme, done: this.lastOrder }) : "";
+    const told = { page, query, viewer, theme, isNarrow, caption: reply.caption, done: this.lastOrder };
+    const report = reply.host.has_body ? JSON.stringify(told) : "";
     this.root.classList.toggle("db-body-behind", report !== this.seen);
     if (report === this.seen || exchange.isBusy) return;
     // A report that gets no answer, as while Streamlit reconnects, is sent again.

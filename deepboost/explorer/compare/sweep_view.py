@@ -26,7 +26,7 @@ def sweep_view() -> None:
     data = me.subject.data
     job = sweep_job(me.subject)
     gate, row = st.empty(), st.container(horizontal=True)
-    picture, aside = row.container(key="sweep_picture"), row.container(width=310).empty()
+    picture, aside = row.container(key="sweep_picture"), row.container(width="stretch" if me.is_narrow else 310).empty()
     canvas = picture.empty()
     picture.caption(_explanation(data, me.settings))
     if job.finished:
@@ -68,10 +68,17 @@ def _draw(study: Sweep, chosen: Mapping[str, Setting]) -> None:
     key = "sweep" if chosen and may_open(settings) else ""
     parts = colours(), study, grid, measure, chosen, _current(settings) if _is_of_the_run(settings) else {}
     if len(grid) == 2:
-        clicked = show_chart(charts.heat_map(*parts), f"Map of {measure.title} over λ and β", key, 500)
+        clicked = show_chart(
+            charts.heat_map(*parts, viewer().is_narrow),
+            f"Map of {measure.title} over λ and β",
+            key,
+            540 if viewer().is_narrow else 450,
+        )
     else:
-        clicked = show_chart(charts.curve(*parts), f"Curve of {measure.title}", key, 340)
-        show_chart(charts.usage_bars(colours(), study, grid, settings.families), "Family usage", height=245)
+        clicked = show_chart(charts.curve(*parts), f"Curve of {measure.title}", key, 270)
+        show_chart(
+            charts.usage_bars(colours(), study, grid, settings.families), "Each family's share of the vote", height=190
+        )
     if clicked is not None and not viewer().orders:
         viewer().change("", **study.settings[int(clicked)], round=settings.max_iter)
         st.rerun()
@@ -81,16 +88,15 @@ def _explanation(data: Dataset, settings: Settings) -> str:
     measure, model = charts.MEASURES[settings.metric], swept_model(settings)
     name = "DeepBoost-γ" if model.algorithm == "gamma" else "DeepBoost"
     about = (
-        f"**{measure.title.capitalize()}** of {name}: {measure.meaning}. A mean over {settings.folds} folds of the "
-        f"{len(data.y):,} training rows; the test rows take no part. "
+        f"**{measure.title.capitalize()}** of {name}: {measure.meaning}. The {len(data.y):,} training rows are "
+        f"cut into {settings.folds} folds, and each is held out in turn; the test rows take no part. "
     )
     if not _is_of_the_run(settings):
         about += f"**Your run uses the other algorithm**, until you choose a setting of {name} here. "
     if settings.flipped_share:
         about += "Flipped labels stay flipped in every fold. "
     if settings.compare_view == "map":
-        about += "Stronger blue is more" + ", up to the worst fifth" * (settings.metric == "error")
-        about += ". A tree pays λr + β for its weight, where r grows with its size: "
+        about += "A tree pays λr + β for its weight, where r grows with its size: "
         about += "λ = β = 0 is no penalty, and λ = 0 alone is an L1 penalty. "
         about += "At too high a price no tree is bought, and the model always answers the first class."
     else:

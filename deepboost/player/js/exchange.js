@@ -32,7 +32,8 @@ export class Exchange {
   // Ask for more of an unfinished scene. The picture is already that of the controls, so nobody is kept waiting.
   carryOn(moves) {
     if (this.isAsking) return;
-    Object.assign(this, { moves: [...moves], isWanted: true, isCarryingOn: true });
+    this.moves = moves.map(({ is: _, ...move }) => move);
+    Object.assign(this, { isWanted: true, isCarryingOn: true });
     this.ask();
   }
 

@@ -210,7 +210,9 @@ export class Player {
     }
     const em = Math.floor(clamp(Math.min(root.clientWidth / 86, innerHeight / 50), 14, 22));
     root.style.fontSize = `${em}px`;
+    const wasNarrow = this.isNarrow;
     this.isNarrow = root.clientWidth < NARROW_WIDTH;
+    if (this.isNarrow !== wasNarrow) this.host.follow?.(this);
     root.classList.toggle("db-narrow", this.isNarrow);
     if (!scene) return;
     this.picture.hidden = !scene.panels.length && !scene.sentence && !this.reply.controls.tools.length;

@@ -11,13 +11,12 @@ from deepboost.player.palette import DEPTHS
 from deepboost.study import Sweep
 from deepboost.study.folds import Setting
 from deepboost.views.figures.families import family_name
+from deepboost.views.figures.plotly_style import FONT, NARROW_FONT, Colours
 from deepboost.views.settings.table import SPECS
 
-Colours = Mapping[str, str]  # one of the palette's themes
 Values = Mapping[str, Sequence[float]]
 SYMBOLS = {"lam": "λ", "beta": "β", "gamma": "γ", "max_depth": "depth"}
 _MARKS = {"best": ("star", "accent"), "smallest": ("diamond", "positive")}
-_FONT = 16
 _GUTTER = 120  # the same for a curve and the bars under it, so that they line up
 
 
@@ -29,31 +28,11 @@ class Measure(NamedTuple):
 
 
 MEASURES = {
-    "error": Measure("cv_error", "cross-validated error", ".1%", "the share of held-out rows that are wrong"),
+    "error": Measure("cv_error", "cross-validated error", ".1%", "the share of held-out rows that it gets wrong"),
     "trees": Measure("trees", "active trees", ".1f", "trees whose weight α is not 0"),
     "size": Measure("tree_size", "mean tree size", ".1f", "nodes a tree, leaves counted (blank: no trees)"),
     "margin": Measure("margin", "low margin", ".2f", "nine training rows in ten have a larger margin y f(x) ÷ ‖α‖₁"),
 }
-
-
-def styled(colours: Colours, figure: go.Figure, height: int) -> go.Figure:
-    axis: dict[str, Any] = {
-        "fixedrange": True,
-        "tickfont_size": _FONT,
-        "title_font_size": _FONT + 1,
-        "automargin": True,
-    }
-    axis |= {"tickfont_color": colours["muted"], "title_font_color": colours["muted"]}
-    figure.update_xaxes(**axis).update_yaxes(**axis).update_layout(
-        height=height,
-        margin={"r": 0, "t": 36, "b": 0},
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font_size": _FONT - 1},
-        legend_traceorder="normal",
-        legend_itemclick=False,
-        legend_itemdoubleclick=False,
-        hoverlabel_font_size=_FONT - 1,
-    )
-    return figure
 
 
 def describe(setting: Setting) -> str:
@@ -94,36 +73,80 @@ def _outline(colours: Colours, figure: go.Figure, **box: Any) -> None:
     figure.add_shape(type="rect", line=line, name="your setting", showlegend=True, **box)
 
 
+def _in_cell(value: float, measure: Measure, is_narrow: bool) -> str:
+    """On a phone a cell has room for two digits."""
+    if np.isnan(value):
+        return ""
+    if not is_narrow:
+        return f"{value:{measure.format}}"
+    if measure.column == "margin":
+        return f"{value:.2f}".replace("0.", ".")
+    value *= 100 if measure.column == "cv_error" else 1
+    return f"{value:.{int(value < 9.95)}f}"
+
+
+def _colour_bar(colours: Colours, measure: Measure, low: float, high: float, is_cut: bool, is_narrow: bool) -> Any:
+    ticks = np.linspace(low, high, 3 if high > low else 1)
+    names = [f"{tick:{measure.format}}" for tick in ticks]
+    names[-1] = "≥ " * is_cut + names[-1]
+    font = {"size": NARROW_FONT if is_narrow else FONT - 1, "color": colours["muted"]}
+    title = measure.title + ", in %" * (is_narrow and measure.column == "cv_error")
+    bar = {"tickvals": ticks, "ticktext": names, "tickfont": font, "thickness": 14, "outlinewidth": 0}
+    if is_narrow:
+        under = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "len": 0.85, "ypad": 4}
+        return bar | under | {"title": {"text": title, "side": "bottom", "font": font}}
+    return bar | {
+        "title": {"text": title, "side": "right", "font": font},
+        "x": 1,
+        "len": 0.96,
+        "y": 0,
+        "yanchor": "bottom",
+    }
+
+
 def heat_map(
-    colours: Colours, study: Sweep, grid: Values, measure: Measure, chosen: Mapping[str, Setting], current: Setting
+    colours: Colours,
+    study: Sweep,
+    grid: Values,
+    measure: Measure,
+    chosen: Mapping[str, Setting],
+    current: Setting,
+    is_narrow: bool,
 ) -> go.Figure:
     xs, ys = _places(study, grid, "lam"), _places(study, grid, "beta")
     cells = np.full((len(grid["beta"]), len(grid["lam"])), np.nan)
     cells[ys, xs] = study.table[measure.column]
     known = cells[~np.isnan(cells)]
     # The few empty models' errors would flatten the differences that matter.
-    top = np.quantile(known, 0.8) if measure.column == "cv_error" and known.size else None
-    scale = {"zmin": known.min(), "zmax": top} if top and top > known.min() else {}
+    low, most = (float(known.min()), float(known.max())) if known.size else (0.0, 0.0)
+    top = float(np.quantile(known, 0.8)) if measure.column == "cv_error" and known.size else most
+    top = top if top > low else most
     shaded = go.Heatmap(
         z=cells.tolist(),
-        text=[["" if np.isnan(value) else f"{value:{measure.format}}" for value in row] for row in cells],
+        text=[[_in_cell(value, measure, is_narrow) for value in row] for row in cells],
         texttemplate="%{text}",
-        textfont={"size": _FONT - 1, "color": colours["text"]},
+        textfont={"size": 14 if is_narrow else FONT - 1, "color": colours["text"]},
         colorscale=[colours["grid"], colours["class4"]],
-        showscale=False,
+        colorbar=_colour_bar(colours, measure, low, top, top < most, is_narrow),
+        zmin=low,
+        zmax=top if top > low else low + 1,
         xgap=2,
         ygap=2,
         hoverinfo="skip",
-        **scale,
     )
     figure = go.Figure([shaded, _targets(study, x=xs, y=ys, mode="markers", marker_size=36, opacity=0)])
     for (rule, setting), side in zip(chosen.items(), (-0.36, 0.36), strict=False):
         x, y = (values.index(setting[name]) for name, values in grid.items())
-        figure.add_trace(_choice(colours, rule, x + side, y + 0.3, 18 if rule == "best" else 14))
+        size = (18 if rule == "best" else 14) - 4 * is_narrow
+        figure.add_trace(_choice(colours, rule, x + side, y + 0.33, size))
     if all(current.get(name) in values for name, values in grid.items()):
         x, y = (values.index(current[name]) for name, values in grid.items())
         _outline(colours, figure, x0=x - 0.5, x1=x + 0.5, y0=y - 0.5, y1=y + 0.5)
-    return figure.update_layout(margin_l=0, xaxis=_axis(grid, "lam"), yaxis=_axis(grid, "beta"), hoverdistance=40)
+    figure.update_layout(
+        margin_l=_GUTTER - 20, showlegend=True, xaxis=_axis(grid, "lam"), yaxis=_axis(grid, "beta"), hoverdistance=40
+    )
+    figure.update_xaxes(title_standoff=6, ticks="").update_yaxes(title_standoff=8, ticks="")
+    return figure.update_xaxes(tickangle=-60).update_yaxes(title_text="β") if is_narrow else figure
 
 
 def curve(

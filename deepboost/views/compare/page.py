@@ -1,6 +1,7 @@
 """The Compare page's controls, downloads, and the views that the player draws. The host draws the others' charts."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -103,11 +104,11 @@ class ComparePage(TreePage):
         return Outcome(subject.settings.changed(pins=write_pins(kept)))
 
     def downloads(self, subject: Subject) -> list[Download]:
-        runs = super().downloads(subject)
-        try:
-            return _study_downloads(subject) + runs
-        except REFUSALS:
-            return runs  # the page says why there is no study
+        found: list[Download] = []
+        for make in (_study_downloads, super().downloads):
+            with suppress(*REFUSALS):  # there may be a study and no run, or a run and no study
+                found += make(subject)
+        return found
 
 
 def _study_downloads(subject: Subject) -> list[Download]:

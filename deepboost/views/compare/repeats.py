@@ -9,7 +9,6 @@ from deepboost.analysis.compare import contest, depths, flattery
 from deepboost.analysis.compare.trials import Splits, Trials, stream_trials
 from deepboost.analysis.dataset import Dataset
 from deepboost.analysis.problem import Problem
-from deepboost.data.generators import GENERATORS
 from deepboost.player.words import counted
 from deepboost.study.folds import Setting
 from deepboost.views.compare.jobs import Job, Shelf, plan
@@ -22,14 +21,18 @@ LAMS = (0, 0.003, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1
 _EVERYDAY_FITS = 3  # of ours take as long as one of scikit-learn's settings
 _SHELVES: dict[str, Shelf[Any]] = {
     kind: Shelf(most_finished)
-    for kind, most_finished in {"ours": 400, "rivals": 60, "along": 200, "flattery": 40, "contest": 2000}.items()
+    for kind, most_finished in {"ours": 1000, "rivals": 60, "along": 200, "flattery": 40, "contest": 2000}.items()
 }
+
+
+def _is_generated(settings: Settings) -> bool:
+    return "size" in settings.data_names
 
 
 def splits_of(subject: Subject, count: int) -> Splits:
     """The first is the run's own."""
     first = subject.settings.seed
-    return Splits(range(first, first + count), partial(_split, subject), subject.settings.data in GENERATORS)
+    return Splits(range(first, first + count), partial(_split, subject), _is_generated(subject.settings))
 
 
 def _split(subject: Subject, seed: int) -> Dataset:
@@ -43,7 +46,7 @@ def _split(subject: Subject, seed: int) -> Dataset:
 
 
 def splits_in_words(settings: Settings, count: int) -> str:
-    return counted(count, "fresh sample" if settings.data in GENERATORS else "random split")
+    return counted(count, "fresh sample" if _is_generated(settings) else "random split")
 
 
 def _trials(kind: str, subject: Subject, held: Sequence[str], tried: Sequence[Setting]) -> Job[Trials]:
