@@ -9,6 +9,7 @@ PARTS = {
     "sweeps": "study",
     "accuracy": "accuracy",
     **dict.fromkeys(("start", "playback", "changes", "upload"), "app"),
+    **dict.fromkeys(("compare", "fair_fight"), "compare"),
     "classroom": "classroom",
 }
 

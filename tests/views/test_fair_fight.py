@@ -67,7 +67,13 @@ def test_the_depth_curves_are_of_fresh_samples_and_the_rivals_are_at_their_best(
         f"AdaBoost-L1, β = {beta}": l1[beta],
         "DeepBoost, λ = 0.2": mean_errors(0.2, 0.001),
     }
+    assert stop < 16
     assert {name: list(y) for name, y in drawn.items()} == {name: pytest.approx(y) for name, y in expected.items()}
+
+
+def test_there_is_no_stopped_rival_where_stopping_does_not_help():
+    scene = scene_of("compare", subject_with(compare_view="deeper", data="spirals", max_iter=8))
+    assert len(lines(scene["panels"][0])) == 3 and scene["sentence"].endswith("early does not help.")
 
 
 def test_the_curves_along_lambda_are_the_librarys():

@@ -24,6 +24,9 @@ def deeper_scene(settings: Settings, ours: Trials, others: Trials) -> Scene:
         (f"{plain}-L1, β = {rivals.l1.setting['beta']:g}", rivals.l1, "l1"),
         (f"DeepBoost, λ = {settings.lam:g}", deep, "ours"),
     ]
+    does_stopping_help = rivals.stopped is not rivals.plain
+    if not does_stopping_help:
+        del lines[1]
     errors: list[Mark] = []
     sizes: list[Mark] = []
     for name, curve, role in lines:
@@ -31,7 +34,7 @@ def deeper_scene(settings: Settings, ours: Trials, others: Trials) -> Scene:
             f"{name}\ndepth up to {depth}: test error {error:.1%}, {counted(round(nodes), 'node')}"
             for depth, error, nodes in zip(DEPTHS, curve.errors.mean, curve.nodes.mean, strict=True)
         ]
-        is_stopped = name == lines[1][0]
+        is_stopped = does_stopping_help and curve is rivals.stopped
         errors += banded(np.array(DEPTHS), curve.errors, COLOURS[role], name, tips, is_stopped)
         sizes += banded(np.array(DEPTHS), curve.nodes, COLOURS[role], name, tips, is_stopped)
     panels = [
@@ -68,8 +71,10 @@ def deeper_scene(settings: Settings, ours: Trials, others: Trials) -> Scene:
         f"From its best depth to depth {DEPTHS[-1]}, {plain}'s test error climbs {in_points(rivals.plain.climb)}, "
         f"L1's {in_points(rivals.l1.climb)} and DeepBoost's {in_points(deep.climb)}. At depth {DEPTHS[-1]} they err on "
         f"{rivals.plain.errors.mean[-1]:.1%}, {rivals.l1.errors.mean[-1]:.1%} and {deep.errors.mean[-1]:.1%} of new "
-        f"rows, and {plain} stopped early on {rivals.stopped.errors.mean[-1]:.1%}."
+        "rows. "
     )
+    stopped = f"gives {rivals.stopped.errors.mean[-1]:.1%}" if does_stopping_help else "does not help"
+    sentence += f"Stopping {plain} early {stopped}."
     return Scene(panels, sentence=sentence, widths=(1.6, 1))
 
 
