@@ -10,6 +10,7 @@ PARTS = {
     "accuracy": "accuracy",
     **dict.fromkeys(("start", "playback", "changes", "upload"), "app"),
     **dict.fromkeys(("compare", "fair_fight"), "compare"),
+    "margins": "margins",
     "classroom": "classroom",
 }
 

@@ -29,6 +29,12 @@ with serving() as (address, _), chromium() as browser:
     frames = [frame.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE) for frame in frames]
     frames[0].save(HERE / "rounds.gif", save_all=True, append_images=frames[1:], duration=750, loop=0, optimize=True)
 
-    page = open_page(browser, f"{address}/margins?data=ocr49&lam=0.01&round=50&margin_to=0.3", color_scheme="dark")
+    page = open_page(
+        browser,
+        f"{address}/margins?data=letter&lam=0&beta=0&max_depth=6&max_iter=1000&margin_to=0.15",
+        1280,
+        720,
+        color_scheme="dark",
+    )
     settle(page)
     page.screenshot(path=HERE / "margins.png")

@@ -64,8 +64,8 @@ class Chase:
 @cached
 def chase(data: Dataset, max_depth: int) -> Chase:
     data = _sampled(data) if len(data.y) > MOST_ROWS else data
-    plain = DeepBoostClassifier(0.0, 0.0, "exponential", max_depth=max_depth, max_iter=ROUNDS)
-    arcing = ArcGVClassifier(max_depth=max_depth, max_iter=ROUNDS, calibrate=False)
+    plain = DeepBoostClassifier(0.0, 0.0, "exponential", max_depth=max_depth, max_iter=ROUNDS, max_bins=None)
+    arcing = ArcGVClassifier(max_depth=max_depth, max_iter=ROUNDS, max_bins=None, calibrate=False)
     adaboost, arc_gv = fit_trees(data, plain), fit_trees(data, arcing)
     trees = np.vstack([unpack_bits(run.mistakes, len(data.y)) for run in (adaboost, arc_gv)]).astype(bool)
     return Chase(adaboost, arc_gv, solve(binned(data, plain.max_bins).data, trees if max_depth > 1 else None))

@@ -111,7 +111,7 @@ def test_no_sentence_has_a_hole_in_any_frame(view, query):
 def test_the_largest_margin_lies_between_every_least_margin_and_every_edge(changes):
     data = subject_with(**changes).data
     found = chase(data, 1)
-    assert found.best.rho == pytest.approx(max_margin(data.X, data.y).rho)
+    assert found.best.rho == pytest.approx(max_margin(data.X, data.y, max_bins=None).rho)
     for run in (found.adaboost, found.arc_gv):
         assert run.least_margins.max() <= found.best.rho + 1e-9 <= found.edges.min() + 1e-5
     assert found.edges.min() - found.adaboost.least_margins[-1] < 0.07
@@ -146,8 +146,9 @@ def test_the_five_algorithms_are_the_librarys():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_few_wrong_labels_defeat_adaboost_on_long_and_servedios_data(seed):
-    tab = Tab(f"margins?seed={seed}&rivals=adaboost").move(changes=WRONG_LABELS.move.changes)
+    tab = Tab(f"margins?margins_view=rivals&seed={seed}&rivals=adaboost").move(changes=WRONG_LABELS.move.changes)
     assert tab.subject.adaboost.test_errors[-1] > 0.2
+    assert tab.scene["sentence"][-1].endswith("With no label flipped, AdaBoost errs on 0.0%.")
     assert tab.change(flipped=0).subject.adaboost.test_errors[-1] == 0
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from deepboost.analysis.margins import flawless_since
 from deepboost.analysis.tree_run import LEVELS, TreeRun
 from deepboost.arrays import Floats
-from deepboost.player.channels import Each, Pick, small
+from deepboost.player.channels import Each, Either, Pick, small
 from deepboost.player.scene import Axis, Gesture, Mark, Panel, mark
-from deepboost.player.words import text
+from deepboost.player.words import formula, text
 from deepboost.views.figures.ensemble import MARGIN_AXIS, SHARE_AXIS, distribution_marks, error_axis
 
 MARGIN_HELP = (
@@ -25,6 +25,7 @@ SOURCES = {
     "long-servedio": "Long and Servedio (2010): a plain majority of the 21 features is always right.",
 }
 NO_TREE = "Here no tree is worth its price, so there is no vote. Lower λ or β."
+GHOST_COLOURS = ("class0", "class2", "class1", "class3", "class9")
 BAR_EDGES = LEVELS[::5]
 
 
@@ -60,17 +61,20 @@ def sentence(run: TreeRun) -> dict[str, Any]:
 
 
 def _ghosts(run: TreeRun, rounds: Sequence[int]) -> list[Mark]:
-    """Each stays behind once the run has passed it. Their names stand at different heights."""
-    kept = [t for t in rounds if 0 < t < run.n_rounds]
-    marks: list[Mark] = []
-    for t, height in zip(kept, np.arange(len(kept)) * 0.07 + 0.6, strict=False):
-        shares, look = run.distributions[0][t], {"color": "class0", "show": Each(run.frames > t)}
-        place = LEVELS[shares.searchsorted(height)]
-        marks += [
-            mark("line", x=LEVELS, y=shares, width=1.5, opacity=0.7, **look, legend="" if marks else "earlier"),
-            mark("label", x=place, y=height, dx=-0.3, align="right", text=f"round {t}", **look),
-        ]
-    return marks
+    """Each stays behind once the run has passed it."""
+    kept = zip((t for t in rounds if 0 < t < run.n_rounds), GHOST_COLOURS, strict=False)
+    return [
+        mark(
+            "line",
+            x=LEVELS,
+            y=run.distributions[0][t],
+            color=colour,
+            width=1.5,
+            show=Each(run.frames > t),
+            legend=f"round {t}",
+        )
+        for t, colour in kept
+    ]
 
 
 def distribution_panel(run: TreeRun, adaboost: TreeRun, rho: float, ghosts: Sequence[int]) -> Panel:
@@ -83,6 +87,7 @@ def distribution_panel(run: TreeRun, adaboost: TreeRun, rho: float, ghosts: Sequ
         mark("points", x=rho, y=test, color="test"),
     ]
     caption = "Margin at most ρ: {train:%} of training rows" + ", {test:%} of test rows" * run.data.has_test
+    exact = r"\mathit{R̂}_ρ = @train:%" + r"\quad\text{on the test rows: }@test:%" * run.data.has_test
     if adaboost is not run:
         theirs = small(adaboost.distributions[0])
         marks.insert(0, mark("line", x=LEVELS, y=theirs, color="adaboost", dash=True, legend="AdaBoost, train"))
@@ -92,8 +97,8 @@ def distribution_panel(run: TreeRun, adaboost: TreeRun, rho: float, ghosts: Sequ
         marks,
         MARGIN_AXIS,
         SHARE_AXIS,
-        captions=[text(caption + ".", train=train, test=test)],
-        help=f"{MARGIN_HELP} Its height at $ρ$ is the first term of Theorem 1. The thin curves are earlier rounds.",
+        captions=[Either(text(caption + ".", train=train, test=test), formula(exact, train=train, test=test))],
+        help=f"{MARGIN_HELP} Its height at $ρ$ is the first term of Theorem 1. Thin curves are of earlier rounds.",
         row_span=2,
         gesture=Gesture("point", ("rho",)),
     )
@@ -125,7 +130,8 @@ def history_panel(run: TreeRun, adaboost: TreeRun, source: str) -> Panel:
         [text(caption, train=Each(run.train_errors), test=Each(run.test_errors)), *filter(None, [source])],
         "Test error is measured on rows that training never sees. It often goes on falling after the "
         "training error has "
-        "reached 0. Schapire, Freund, Bartlett and Lee (1998) explained that by the margins, which go on growing.",
+        "reached 0. Schapire, Freund, Bartlett and Lee (1998) explained that by the lowest margins, which go "
+        "on growing, often at the cost of the high ones.",
         row_span=2,
     )
 

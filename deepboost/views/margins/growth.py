@@ -13,12 +13,13 @@ from deepboost.player.scene import Axis, Gesture, Panel, Scene, mark
 from deepboost.player.words import text
 from deepboost.views.hosting.page import Draft
 from deepboost.views.margins.terms import THEOREM_HELP, terms_panel
-from deepboost.views.margins.theorem import CHOOSING_HELP, ONE
+from deepboost.views.margins.theorem import CHOOSING_HELP
 from deepboost.views.settings.table import Settings
 from deepboost.views.sources.subject import estimator_for
 
 ROUNDS = 60
 SECONDS_A_DRAFT = 0.15
+_ONE = mark("rule", y=1, color="text", legend="1: above it a bound promises nothing")
 _COLOURS = {"DeepBoost": "accent", "AdaBoost": "adaboost"}
 
 
@@ -64,21 +65,20 @@ def _scene(fits: Sequence[Sequence[Fit]], settings: Settings) -> Scene:
 def _verdict(pair: Sequence[Fit], delta: float) -> str:
     told = []
     for name, fit in zip(_COLOURS, pair, strict=True):
-        total = float(fit.bounds(delta).best().total)
+        total, errs = float(fit.bounds(delta).best().total), f"{name} errs on {fit.test_error:.1%} of test rows"
         if np.isnan(total):
             told.append(f"{name} finds no tree worth its price, so it has no bound.")
+        elif total >= 1:
+            told.append(f"{errs}; its bound of {total:.3f} promises nothing.")
         else:
-            promise = (
-                "promises nothing" if total >= 1 else f"is a real promise, with probability {100 * (1 - delta):g}%"
-            )
-            told.append(f"{name} errs on {fit.test_error:.1%} of test rows, and its bound of {total:.3f} {promise}.")
+            told.append(f"{errs}; its bound promises at most {total:.1%}, with probability {100 * (1 - delta):g}%.")
     return f"On {pair[0].m:,} rows, {' '.join(told)}"
 
 
 def _growth_panel(fits: Sequence[Sequence[Fit]], picked: int, settings: Settings) -> Panel:
     sizes, marks = (
         np.array(SIZES[: len(fits)], float),
-        [ONE | {"side": 1}, mark("rule", x=picked, color="band", width=10, opacity=0.6)],
+        [mark("rule", x=picked, color="band", width=10, opacity=0.6)],
     )
     lowest, highest = 0.03, 10.0
     for k, (name, colour) in enumerate(_COLOURS.items()):
@@ -96,12 +96,12 @@ def _growth_panel(fits: Sequence[Sequence[Fit]], picked: int, settings: Settings
     return Panel(
         "growth",
         "With enough rows, does the bound say something?",
-        marks,
+        [*marks, _ONE],
         Axis("training rows m, log scale", (0.6 * SIZES[0], 1.7 * SIZES[-1]), "log"),
         Axis("error, log scale", (lowest, highest), "log"),
         [
-            f"Each dot is a real fit of {ROUNDS} rounds, DeepBoost's at λ = {settings.growth_lam:g}. The "
-            "bound is Theorem 1 of Cortes, Mohri and Syed (2014)."
+            f"Each dot is a real fit: {ROUNDS} rounds, depth at most {settings.max_depth}, DeepBoost at "
+            f"λ = {settings.growth_lam:g}. The bound is Theorem 1 of Cortes, Mohri and Syed (2014)."
         ],
         f"{THEOREM_HELP}\n\nAdaBoost takes the deepest trees, and the bound charges it for them. DeepBoost pays that "
         f"charge as it trains. Test error is on {TEST_ROWS:,} fresh points, whose labels are flipped as often as the "
@@ -113,7 +113,7 @@ def _growth_panel(fits: Sequence[Sequence[Fit]], picked: int, settings: Settings
 
 
 def _choice_panel(pair: Sequence[Fit], delta: float) -> Panel:
-    marks, highest = [ONE], 3.0
+    marks, highest = [_ONE], 3.0
     for (name, colour), fit in zip(_COLOURS.items(), pair, strict=True):
         bounds = fit.bounds(delta)
         best, highest = bounds.best(), np.nanmax(1.3 * bounds.total, initial=highest)

@@ -11,10 +11,18 @@ from deepboost.analysis.tree_run import TreeRun
 from deepboost.player.protocol import Button, Control, Controls, Move, Section
 from deepboost.player.scene import Scene
 from deepboost.views.figures.ensemble import forest_asset
+from deepboost.views.figures.ground import is_plane
 from deepboost.views.hosting.controls import control, data_section, is_hidden, offered, page_controls, run_controls
 from deepboost.views.hosting.exports import Download
 from deepboost.views.hosting.page import Draft, Outcome, TreePage, caption_of
-from deepboost.views.margins.distribution import SOURCES, distribution_panel, histogram_panel, history_panel, sentence
+from deepboost.views.margins.distribution import (
+    GHOST_COLOURS,
+    SOURCES,
+    distribution_panel,
+    histogram_panel,
+    history_panel,
+    sentence,
+)
 from deepboost.views.margins.growth import growth_draft, growth_scene, picked_size
 from deepboost.views.margins.largest import largest_scene
 from deepboost.views.margins.picked import picked_csv, picked_panels, picked_range
@@ -25,7 +33,7 @@ from deepboost.views.settings.table import MODEL_SETTINGS, RIVALS, SPECS, Settin
 from deepboost.views.sources.subject import Subject
 
 _USUAL_GHOSTS = (5, 100)
-_MOST_GHOSTS = 5
+_MOST_GHOSTS = len(GHOST_COLOURS)
 _KEEP = Button("Keep this curve", Move(action="keep"), "Leave this round's margins on the chart as the run goes on.")
 
 
@@ -48,8 +56,6 @@ WRONG_LABELS = _experiment(
 
 
 class MarginsPage(TreePage):
-    stored = ("margins_view",)
-
     def controls(self, subject: Subject) -> Controls:
         views = {"margins": _margins_controls, "rivals": _rivals_controls}
         controls = views.get(subject.settings.margins_view, _other_controls)(subject)
@@ -177,7 +183,8 @@ def _margins_scene(run: TreeRun, adaboost: TreeRun, settings: Settings) -> Scene
         sentence(run),
         widths=(1, 1.15, 1),
         least_width=300,
-        assets={"forest": forest_asset(run)},
+        assets={"forest": forest_asset(run)} if is_plane(run.data) else {},
         narrow_order=("margins", "history", "histogram"),
         opening_frame=last,
+        has_maths=True,
     )

@@ -34,11 +34,13 @@ def picked_panels(run: TreeRun, low: float, high: float, is_table: bool) -> list
     picked = picked_rows(run, low, high, _POINTS if is_plane(run.data) else _LINES)
     span = f"{low:g} to {high:g}".replace("-", "−")
     title = text("{n:#row} with a margin from {span}", n=Each(picked.counts), span=span)
-    if is_plane(run.data):
-        plane = _plane(run, picked, title)
-        listed = replace(_list(run, picked, title), key="row_list", tab="As a list", captions=[title])
-        return [replace(plane, tab="The picked rows", captions=[title]), listed] if is_table else [plane]
-    return [_gallery(run, picked, title, shape) if shape else _list(run, picked, title)]
+    if not (is_plane(run.data) or shape):
+        return [_list(run, picked, title)]
+    drawn = _gallery(run, picked, title, shape) if shape else _plane(run, picked, title)
+    if not (is_table or shape):
+        return [drawn]
+    listed = replace(_list(run, picked, title), key="row_list", tab="As a list", captions=[title])
+    return [replace(drawn, tab="Picked rows", captions=[title, *drawn.captions]), listed]
 
 
 def picked_csv(run: TreeRun, low: float, high: float, frame: int) -> bytes:
@@ -118,7 +120,7 @@ def _gallery(run: TreeRun, picked: Picked, title: Any, shape: tuple[int, int]) -
         columns=shape[1],
         which=Each(np.where(rows >= 0, which, -1)),
         color=Pick(CLASSES, Each(data.y[rows])),
-        text=text("{row:d}: {margin}", row=Each(data.row_numbers[rows]), margin=Each(picked.margins[:, :_IMAGES])),
+        text=text("{margin}", margin=Each(picked.margins[:, :_IMAGES])),
     )
     legend = [
         mark("bars", show=False, color=CLASSES[k], legend=f"labelled {name}") for k, name in enumerate(data.classes)
@@ -127,6 +129,6 @@ def _gallery(run: TreeRun, picked: Picked, title: Any, shape: tuple[int, int]) -
         "rows",
         title,
         [gallery, *legend],
-        captions=[f"The {_IMAGES} lowest at most, each with its row number and its margin."],
+        captions=[f"The {_IMAGES} lowest at most, each with its margin."],
         help="The training digits in the picked range. Low margins are the ambiguous or badly written ones.",
     )

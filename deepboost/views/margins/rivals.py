@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -19,12 +20,14 @@ from deepboost.views.settings.table import RIVALS
 from deepboost.views.sources.subject import Subject
 
 _COLOURS = {"adaboost": "adaboost", "arc_gv": "class1", "l1": "positive", "deepboost": "accent", "gamma": "negative"}
+_CLEAR_LEAD = 0.01  # in error
 Runs = Mapping[str, TreeRun]
 
 
 def rivals_scene(subject: Subject) -> Scene:
     names = tuple(name for name in RIVALS if name in (subject.settings.rivals or RIVALS))
-    return _scene(names, SOURCES.get(subject.settings.data, ""), *(_run(subject, name) for name in names))
+    unflipped = subject.changed(flipped=0.0, mislabelled=0.0).adaboost if subject.settings.flipped_share else None
+    return _scene(names, SOURCES.get(subject.settings.data, ""), unflipped, *(_run(subject, name) for name in names))
 
 
 def _run(subject: Subject, name: str) -> TreeRun:
@@ -39,7 +42,7 @@ def _run(subject: Subject, name: str) -> TreeRun:
 
 
 @cached
-def _scene(names: tuple[str, ...], source: str, *fitted: TreeRun) -> Scene:
+def _scene(names: tuple[str, ...], source: str, unflipped: TreeRun | None, *fitted: TreeRun) -> Scene:
     runs, last = dict(zip(names, fitted, strict=True)), max(run.n_rounds for run in fitted)
 
     def by_frame(measure: Callable[[TreeRun], Floats]) -> Floats:
@@ -73,30 +76,32 @@ def _scene(names: tuple[str, ...], source: str, *fitted: TreeRun) -> Scene:
     )
     votes = by_frame(lambda run: run.norms) > 0
     sentences = [_verdict(titles, *frame, judged) for frame in zip(least, errors, votes, strict=True)]
-    panels = [_overlay_panel(runs, least), scores, _errors_panel(runs, last, source)]
+    if unflipped:
+        clean = np.pad(unflipped.judged_errors, (0, last), "edge")
+        sentences[1:] = [
+            f"{told} With no label flipped, AdaBoost errs on {clean[t]:.1%}." for t, told in enumerate(sentences)
+        ][1:]
+    panels = [_overlay_panel(runs, least), scores, _errors_panel(runs, unflipped, last, source)]
     return Scene(panels, last, Each(sentences), widths=(1.25, 1), least_width=380, opening_frame=last)
 
 
 def _verdict(titles: list[str], least: Floats, errors: Floats, votes: Floats, judged: str) -> str:
     if not votes.any():
-        return "There is no vote yet, so every margin is 0."
-    least = np.where(votes, least, -np.inf)
-    widest, best = np.isclose(least, least.max(), rtol=0, atol=1e-9), errors == errors.min()
-    leaders, winners = (
-        " and ".join(np.array(titles)[these]) if not these.all() else "all alike" for these in (widest, best)
-    )
-    told = f"Largest least margin: {leaders} ({number(least.max())}). "
-    told += f"Lowest {judged} error: {winners} ({errors.min():.1%})."
+        return "There is no vote, so every margin is 0."
     if len(titles) == 1:
         return f"{titles[0]} has a least margin of {number(least[0])} and a {judged} error of {errors[0]:.1%}."
-    return told if (widest & best).any() else f"{told} The least margin is not the whole story."
+    least = np.where(votes, least, -np.inf)
+    widest, best = np.isclose(least, least.max(), rtol=0, atol=1e-9), errors == errors.min()
+    leaders, winners = ("all alike" if these.all() else ", ".join(np.array(titles)[these]) for these in (widest, best))
+    told = f"Largest least margin: {leaders} ({number(least.max())}). "
+    told += f"Lowest {judged} error: {winners} ({errors.min():.1%})."
+    return told + " The least margin is not the whole story." * bool(errors[widest].min() > errors.min() + _CLEAR_LEAD)
 
 
 def _overlay_panel(runs: Runs, least: Floats) -> Panel:
     marks = [mark("rule", x=0, color="muted")]
     for name, run in runs.items():
-        look = {"color": _COLOURS[name], "width": 5 if name == "adaboost" else 2}  # it shows even under L1
-        marks.append(mark("line", x=LEVELS, y=small(run.distributions[0]), legend=RIVALS[name], **look))
+        marks.append(mark("line", x=LEVELS, y=small(run.distributions[0]), legend=RIVALS[name], **_look(name)))
     marks.append(mark("points", x=Each(least), y=0, color=[_COLOURS[name] for name in runs], shape=1, radius=6))
     lowest = np.clip(least.min(axis=1) - 0.1, -1, -0.05)
     return Panel(
@@ -110,31 +115,28 @@ def _overlay_panel(runs: Runs, least: Floats) -> Panel:
             "arc-gv: Breiman (1999). Why depth matters too: Reyzin and Schapire (2006).",
         ],
         f"{MARGIN_HELP}\n\nAdaBoost pays nothing for a tree. arc-gv shortens AdaBoost's steps so as to raise the least "
-        "margin. L1 charges $β$ for any tree, and DeepBoost adds $λ$ for its size. DeepBoost-γ takes the simplest tree "
+        "margin, once that is above 0. L1 charges $β$ for any tree, and DeepBoost adds $λ$ for its size. "
+        "DeepBoost-γ takes the simplest tree "
         "that beats chance by $γ$.",
         row_span=2,
         height=1.3,
     )
 
 
-def _errors_panel(runs: Runs, last: int, source: str) -> Panel:
-    judged = next(iter(runs.values())).data.judged_name
+def _errors_panel(runs: Runs, unflipped: TreeRun | None, last: int, source: str) -> Panel:
+    lines = [(run, _look(name)) for name, run in runs.items()]
+    if unflipped:
+        lines.append((unflipped, {"color": "text", "dash": True, "legend": "AdaBoost with no label flipped"}))
     return Panel(
         "rival_errors",
-        f"How often is each wrong on the {judged} rows?",
-        [
-            mark(
-                "line",
-                x=run.frames,
-                y=run.judged_errors,
-                color=_COLOURS[name],
-                grows=True,
-                width=4 if name == "adaboost" else 2,
-            )
-            for name, run in runs.items()
-        ],
+        f"How often is each wrong on the {lines[0][0].data.judged_name} rows?",
+        [mark("line", x=run.frames, y=run.judged_errors, grows=True, **look) for run, look in lines],
         log_rounds_axis(last),
-        stretched_error_axis(*(run.judged_errors for run in runs.values())),
+        stretched_error_axis(*(run.judged_errors for run, _ in lines)),
         [source] if source else [],
         "The colours are those of the margin chart. A line that ends early is a run that found nothing more to gain.",
     )
+
+
+def _look(name: str) -> dict[str, Any]:
+    return {"color": _COLOURS[name], "width": 4.5 if name == "adaboost" else 2}  # so that it shows under its near twins

@@ -29,7 +29,7 @@ THEOREM_HELP = (
 _LINES = (
     r"\text{Low margins: }\mathit{R̂}_ρ = \text{share of margins ≤ }@rho = @margin",
     r"\text{Complexity: }(4/ρ)\,Σ\,|α_j|\,r_j = (4/@rho) × @mean_complexity = @complexity",
-    r"\text{Confidence: }(2/ρ)(\ln(p)/m)^{½} + (n\,\ln(p)/m + \ln(2/δ)/(2m))^{½}",
+    r"\text{Confidence: }(2/ρ)(\ln(p)/m)^{½}\quad + (n\,\ln(p)/m + \ln(2/δ)/(2m))^{½}",
     r"= (2/@rho)(\ln(@p:d)/@m:d)^{½}\quad + (@draws:d\,\ln(@p:d)/@m:d + \ln(2/@delta)/@twice:d)^{½} = @confidence",
     r"\text{where }n = ⌈(4/ρ^2)\,\ln(ρ^2 m/\ln p)⌉ = @draws:d",
     r"\text{True error ≤ }@margin + @complexity + @confidence = @total",

@@ -16,7 +16,7 @@ from deepboost.player.words import formula, number, text
 from deepboost.views.figures.ensemble import family_stack, rounds_axis
 from deepboost.views.margins.terms import TERMS, THEOREM_HELP, terms_panel
 
-ONE = mark("rule", y=1, color="muted", dash=True, text="above 1 it promises nothing", side=-1)
+_ONE = mark("rule", y=1, color="muted", dash=True, text="above 1 it promises nothing", side=-1)
 CHOOSING_HELP = (
     f"The theorem fixes $ρ$ before the rows are seen. To choose the best of {len(RHOS)} values afterwards, all "
     f"{len(RHOS)} bounds must hold at once, so each is allowed to fail with chance $δ/{len(RHOS)}$."
@@ -33,7 +33,7 @@ def bound_scene(run: TreeRun, rho: float, delta: float) -> Scene:
         terms.mixture.check_rho(rho, terms.m)
     except ValueError as outside:
         return replace(scene, sentence=str(outside), widths=(1,))
-    bounds = {"Theorem 1": terms.now, "Classical, with every tree at the dearest price": terms.classical(terms.now)}
+    bounds = {"Theorem 1": terms.now, "Classical, at the dearest price": terms.classical(terms.now)}
     written = terms_panel(bounds, "Three terms add up to the bound", run.trace.families, row_span=2)
     panels = [*scene.panels, written, _by_family(terms), _over_rounds(terms), _over_rows(terms)]
     return replace(scene, panels=panels, sentence=Each(_verdicts(terms)))
@@ -42,7 +42,7 @@ def bound_scene(run: TreeRun, rho: float, delta: float) -> Scene:
 def _term_marks(x: Floats, terms: Terms, bound: Bound, channel: Callable[[Floats], Any], **rest: Any) -> list[Mark]:
     classical = terms.classical(bound).total
     return [
-        ONE,
+        _ONE,
         mark("line", x=x, y=channel(bound.total), color="text", width=3.5, legend="bound", **rest),
         mark("line", x=x, y=channel(classical), color="adaboost", dash=True, legend="classical", **rest),
         *(
@@ -106,7 +106,7 @@ def _over_rounds(terms: Terms) -> Panel:
         _bound_axis(classical),
         [caption],
         _HELP,
-        tab="Over the rounds",
+        tab="By round",
     )
 
 
@@ -129,7 +129,7 @@ def _by_family(terms: Terms) -> Panel:
         captions=[caption],
         help="Each tree is charged its own family's price $r$, in proportion to its weight. A few deep trees with "
         "little weight cost little: that is the gain over the classical bound, and what DeepBoost's $λ$ imitates.",
-        tab="Complexity, by family",
+        tab="By family",
     )
 
 
@@ -148,7 +148,7 @@ def _over_rows(terms: Terms) -> Panel:
         "over_rows",
         "What if these margins came from more rows?",
         [
-            ONE,
+            _ONE,
             mark("line", x=rows, y=small(totals), color="text", width=3.5, legend="bound"),
             mark("points", x=Each(needed), y=1, color="accent", radius=6, legend="where it falls below 1"),
         ],
@@ -157,7 +157,7 @@ def _over_rows(terms: Terms) -> Panel:
         captions=[text(Pick(told, which), m=terms.m, needed=Each(needed))],
         help="The bound if the very same margins and trees had been reached with $m$ rows. It is a thought experiment: "
         "more rows would also change the margins. The view A million rows does the real one.",
-        tab="With more rows",
+        tab="More rows",
     )
 
 

@@ -34,7 +34,7 @@ def _code(label: str, longest: int) -> Any:
 
 
 _DATA = {name: name.capitalize() for name in GENERATORS} | {"xor": "XOR", "ten": "Ten points"}
-_DATA |= {"long-servedio": "Long and Servedio's 21 voters"}
+_DATA |= {"long-servedio": "Long and Servedio"}
 _DATA |= {name: sample.title for name, sample in SAMPLES.items()}
 _DATA |= {"drawn": "Your drawing", "upload": "Your table"}
 HIDEABLE = {"lam": "λ", "beta": "β", "gamma": "γ", "loss": "Loss", "algorithm": "Algorithm", "data": "Data"}
