@@ -1,27 +1,37 @@
-"""A temperature for an unpenalised model's scores, fitted on rows that a twin of the model did not see."""
+"""Honest probabilities from an unpenalised model's scores, fitted on rows that a twin of the model did not see."""
 
-import math
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 
 from deepboost.arrays import Array, Bools, Floats, Ints
 
+Link = Callable[[Floats], Floats]  # from a row of scores to a row of probabilities
+
 _N_FOLDS = 4
-_ENOUGH_ROWS = 300  # to fit one number on
-_LOWEST, _HIGHEST = 0.1, 1e4
+_ENOUGH_ROWS, _MOST_ROWS = 300, 25_000  # to fit two numbers on
+_TEMPERATURES = [round(2 ** (quarter / 4), 3) for quarter in range(-12, 53)]
+_MOST_DOUBT = 0.5
+_WORTH_DOUBT = 0.9  # it must cut the log loss to this share
 _COMMON_REPEATS, _COMMON_SHARE = 8, 0.02
 
 
-def fit_temperature(
-    hashes: Array,
-    labels: Ints,
-    weights: Floats | None,
-    held_out_scores: Callable[[Floats, Bools], Floats],
-    probabilities: Callable[[Floats], Floats],
-) -> float:
-    """The T for which probabilities(scores / T) has the least held-out log loss; 1 if no rows can be held out.
+class Calibration(NamedTuple):
+    temperature: float = 1.0  # divides the scores
+    # The share of probability that is spread evenly over the classes. Where a few mistakes have huge scores, it pays
+    # for them; a temperature alone could do that only by making every row unsure.
+    doubt: float = 0.0
+
+    def probabilities(self, link: Link, scores: Floats) -> Floats:
+        chances = link(scores / self.temperature)
+        return _mixed(chances, self.doubt, chances.shape[1]) if self.doubt else chances
+
+
+def fit_calibration(
+    hashes: Array, labels: Ints, weights: Floats | None, held_out_scores: Callable[[Floats, Bools], Floats], link: Link
+) -> Calibration:
+    """The calibration with the least held-out log loss; none if no rows can be held out.
 
     `held_out_scores` fits a twin with the weights it is given, and scores the rows that the mask picks.
     Equal rows have equal `hashes`.
@@ -37,8 +47,9 @@ def fit_temperature(
             if sum(map(np.sum, counts)) >= _ENOUGH_ROWS:
                 break
     if not scores:
-        return 1.0
-    return _best_temperature(np.concatenate(scores), np.concatenate(truths), np.concatenate(counts), probabilities)
+        return Calibration()
+    every = slice(None, None, 1 + sum(map(len, truths)) // _MOST_ROWS)
+    return _best_calibration(np.vstack(scores)[every], np.hstack(truths)[every], np.hstack(counts)[every], link)
 
 
 def _held_out_shares(hashes: Array, labels: Ints, repeats: Floats) -> Iterator[Floats]:
@@ -59,14 +70,21 @@ def _held_out_shares(hashes: Array, labels: Ints, repeats: Floats) -> Iterator[F
         yield (dealt / n_cards)[cell]
 
 
-def _best_temperature(scores: Floats, labels: Ints, counts: Floats, probabilities: Callable[[Floats], Floats]) -> float:
+def _best_calibration(scores: Floats, labels: Ints, counts: Floats, link: Link) -> Calibration:
     n_rows = counts.sum()
     shares, rows = counts / n_rows, np.arange(len(labels))
-
-    def log_loss(log_temperature: float) -> float:
+    doubts = np.geomspace(min(1 / n_rows, _MOST_DOUBT), _MOST_DOUBT, 10)
+    plain, doubtful = {}, {}
+    for temperature in _TEMPERATURES:
+        chances = np.maximum(link(scores / temperature), 1e-300)
+        own, n_classes = chances[rows, labels], chances.shape[1]
         # As in Platt's method, one imagined row of each class keeps a faultless fold from asking for certainty.
-        logs = np.log(np.maximum(probabilities(scores / math.exp(log_temperature)), 1e-300))
-        return float(-shares @ (logs[rows, labels] + logs.sum(axis=1) / n_rows))
+        plain[Calibration(temperature)] = -shares @ (np.log(own) + np.log(chances).sum(axis=1) / n_rows)
+        for doubt in doubts if temperature >= 1 else ():
+            doubtful[Calibration(temperature, float(f"{doubt:.2g}"))] = -shares @ np.log(_mixed(own, doubt, n_classes))
+    losses = doubtful if min(doubtful.values()) < _WORTH_DOUBT * min(plain.values()) else plain
+    return min(losses, key=lambda calibration: round(losses[calibration], 10))
 
-    best = minimize_scalar(log_loss, bounds=np.log([_LOWEST, _HIGHEST]), options={"xatol": 1e-4})
-    return float(f"{math.exp(best.x):.3g}")
+
+def _mixed(chances: Floats, doubt: float, n_classes: int) -> Floats:
+    return chances * (1 - doubt) + doubt / n_classes

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,11 +11,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from deepboost.arrays import Array, Floats, Matrix
+from deepboost.calibration import Calibration
 from deepboost.data.encoding import TableEncoder
 from deepboost.engine import auto
 from deepboost.engine.forest import MAX_DEPTH, Forest
 from deepboost.estimators.binned import BinnedRows, bin_rows
-from deepboost.estimators.fitting import Recipe, Rule, find_temperature, run
+from deepboost.estimators.fitting import Recipe, Rule, find_calibration, run
 from deepboost.features import Columns, checked_table, is_plain, to_matrix
 from deepboost.inputs import all_or_nothing, check_choice, check_class_weight, check_flag, check_number, find_labels
 from deepboost.theory.losses import LOSSES, class_probabilities
@@ -84,8 +86,8 @@ class BaseDeepBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             if (wanted := getattr(self, name)) != (given := getattr(rows, name)):
                 raise ValueError(f"The rows were binned with {name}={given!r}, but this model has {name}={wanted!r}.")
         traces = [run(recipe, problem, rows.kept, on_progress) for problem in rows.problems()]
-        temperature = find_temperature(recipe, rows) if self.calibrate else 1.0
-        return self._adopt(traces, rows.classes, rows.columns, rows.encoder, temperature)
+        calibration = find_calibration(recipe, rows) if self.calibrate else Calibration()
+        return self._adopt(traces, rows.classes, rows.columns, rows.encoder, calibration)
 
     def _adopt(
         self,
@@ -93,12 +95,12 @@ class BaseDeepBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classes: Array,
         columns: Columns,
         encoder: TableEncoder | None,
-        temperature: float,
+        calibration: Calibration,
     ) -> Self:
         """Make an unfitted estimator the model that these runs ended with."""
         if len(traces) > 1:
             sides = np.array([False, True])
-            parts = [copy.copy(self)._adopt([trace], sides, columns, encoder, temperature) for trace in traces]
+            parts = [copy.copy(self)._adopt([trace], sides, columns, encoder, calibration) for trace in traces]
             self.estimators_: list[Self] = parts
             self.n_iter_: int = max(part.n_iter_ for part in parts)
             self.n_nodes_: int = sum(part.n_nodes_ for part in parts)
@@ -109,7 +111,7 @@ class BaseDeepBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             active = self.alphas_ != 0
             self.n_nodes_ = int(trace.coordinates["size"][active].sum())
             self.ensemble_: tuple[Forest, Floats] = trace.forest.select(active).with_own_cuts(), self.alphas_[active]
-        self.classes_, self.encoder_, self.temperature_ = classes, encoder, temperature
+        self.classes_, self.encoder_, self.calibration_ = classes, encoder, calibration
         columns.declare(self)
         return self
 
@@ -149,7 +151,7 @@ class BaseDeepBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._classes(self.decision_function(X))
 
     def predict_proba(self, X: Any) -> Floats:
-        """The loss's own link, applied to f(x) / `temperature_`. An empty ensemble gives ½."""
+        """The loss's own link, with any `calibration_`. An empty ensemble gives ½."""
         return self._probabilities(self.decision_function(X))
 
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
@@ -194,7 +196,8 @@ class BaseDeepBoost(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _probabilities(self, scores: Floats) -> Floats:
         loss = self.binary_models_[0].trace_.loss
-        return class_probabilities(loss, (scores / self.temperature_).reshape(len(scores), -1))
+        columns = scores[:, None] if scores.ndim == 1 else scores
+        return self.calibration_.probabilities(partial(class_probabilities, loss), columns)
 
     def __getattr__(self, name: str) -> Any:
         if name in _OF_ONE_RUN and "estimators_" in self.__dict__:

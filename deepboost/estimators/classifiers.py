@@ -36,7 +36,7 @@ class DeepBoostClassifier(BaseDeepBoost):
     n_nodes_ : the nodes of all trees in use, leaves counted.
     n_iter_ : the rounds run.
     encoder_ : the `TableEncoder` of a frame with categories, text or times; otherwise None.
-    temperature_ : what the scores are divided by, for probabilities; 1 unless the model is calibrated.
+    calibration_ : the `temperature` and `doubt` of the probabilities; 1 and 0 unless the model is calibrated.
     """
 
     def __init__(

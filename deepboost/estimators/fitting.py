@@ -1,4 +1,4 @@
-"""The second half of a fit: run the engine on binned rows, and find a temperature for its scores."""
+"""The second half of a fit: run the engine on binned rows, and calibrate its scores."""
 
 import math
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deepboost.arrays import Bools, Floats
-from deepboost.calibration import fit_temperature
+from deepboost.calibration import Calibration, fit_calibration
 from deepboost.engine.auto import noise_multiple
 from deepboost.engine.lowlevel.sampling import row_hashes
 from deepboost.engine.lowlevel.team import claim_workers
@@ -80,7 +80,7 @@ def run(recipe: Recipe, data: TrainingSet, kept: Bools | None, on_progress: Call
     )
 
 
-def find_temperature(recipe: Recipe, rows: BinnedRows) -> float:
+def find_calibration(recipe: Recipe, rows: BinnedRows) -> Calibration:
     bins = rows.data.bins
 
     def held_out_scores(weights: Floats, held: Bools) -> Floats:
@@ -92,4 +92,4 @@ def find_temperature(recipe: Recipe, rows: BinnedRows) -> float:
         return np.column_stack(scores)[held]
 
     hashes, link = row_hashes(bins)[: bins.n_rows], partial(class_probabilities, recipe.loss)
-    return fit_temperature(hashes, rows.labels, rows.data.sample_weights, held_out_scores, link)
+    return fit_calibration(hashes, rows.labels, rows.data.sample_weights, held_out_scores, link)

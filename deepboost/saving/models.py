@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from deepboost.calibration import Calibration
 from deepboost.data.coders import Categories, Coder, Date, Number, Seconds
 from deepboost.data.encoding import TableEncoder
 from deepboost.estimators import ArcGVClassifier, BaseDeepBoost, DeepBoostClassifier, DeepBoostGammaClassifier
@@ -62,7 +63,7 @@ def _describe_estimator(model: Any) -> Values:
         "n_columns": model.columns_.n_columns,
         "columns": model.columns_.labels,
         "encoder": None if model.encoder_ is None else _describe_encoder(model.encoder_),
-        "temperature": model.temperature_,
+        "calibration": model.calibration_._asdict(),
         "runs": [describe_trace(part.trace_) for part in model.binary_models_],
     }
 
@@ -72,7 +73,9 @@ def _rebuild_estimator(saved: Values) -> BaseDeepBoost:
     if isinstance(model.class_weight, list):
         model.class_weight = dict(model.class_weight)
     model.recipe()
-    check_positive("temperature", saved["temperature"])
+    calibration = Calibration(**saved["calibration"])
+    check_positive("temperature", calibration.temperature)
+    check_number("doubt", calibration.doubt, 0, 1)
     check_number("n_columns", saved["n_columns"], 1, _MOST_COLUMNS, whole=True)
     classes = np.array(saved["classes"], str if saved["class_type"] == "text" else saved["class_type"])
     require(classes.ndim == 1 and len(classes) > 1, "it needs two classes")
@@ -82,7 +85,7 @@ def _rebuild_estimator(saved: Values) -> BaseDeepBoost:
     encoder = None if saved["encoder"] is None else _rebuild_encoder(saved["encoder"])
     n_features = columns.n_columns if encoder is None else len(encoder.source_columns_)
     traces = [rebuild_trace(run, n_features) for run in saved["runs"]]
-    return model._adopt(traces, classes, columns, encoder, saved["temperature"])
+    return model._adopt(traces, classes, columns, encoder, calibration)
 
 
 def _describe_encoder(encoder: TableEncoder) -> Values:

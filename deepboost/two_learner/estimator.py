@@ -13,7 +13,7 @@ from sklearn.utils import check_consistent_length, check_random_state, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from deepboost.arrays import Array, Bools, Floats, Ints
-from deepboost.calibration import fit_temperature
+from deepboost.calibration import Calibration, fit_calibration
 from deepboost.features import Columns, as_table, checked_table
 from deepboost.inputs import (
     all_or_nothing,
@@ -33,6 +33,8 @@ from deepboost.two_learner.learners import prepare, resolve_learners
 from deepboost.two_learner.regressor import in_safe_units
 from deepboost.two_learner.risk import Risk, RiskPlane
 from deepboost.two_learner.views import resolve_views, row_hashes, select, view_encoder
+
+_SOFTMAX = partial(softmax, axis=1)
 
 
 class Stage(NamedTuple):
@@ -69,7 +71,7 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
     classes_, codewords_ : the labels, and their vertices of the simplex
     views_, learners_ : the two parameters, resolved
     predictors_ : each round's fitted g and h
-    temperature_ : what the scores are divided by, for probabilities; 1 without `calibrate`
+    calibration_ : the `temperature` and `doubt` of the probabilities; 1 and 0 without `calibrate`
     trace_ : TwoLearnerTrace
     n_iter_ : the number of rounds that took a step
     stop_reason_ : "max_iter", "converged" (no step lowers R) or "separated" (R has reached its floor)
@@ -110,7 +112,7 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         self.encoders_ = [view_encoder(table, *pair) for pair in zip(self.views_, self.learners_, strict=True)]
         views, random = self._select(table), check_random_state(self.random_state)
         self._boost(views, labels, weights, random)
-        self.temperature_ = self._find_temperature(views, labels, weights, random) if self.calibrate else 1.0
+        self.calibration_ = self._calibrate(views, labels, weights, random) if self.calibrate else Calibration()
         return self
 
     def _boost(self, views: list[Any], labels: Ints, weights: Floats, random: np.random.RandomState) -> None:
@@ -128,13 +130,13 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         )
         self.n_iter_ = len(self.predictors_)
 
-    def _find_temperature(self, views: list[Any], labels: Ints, weights: Floats, random: Any) -> float:
+    def _calibrate(self, views: list[Any], labels: Ints, weights: Floats, random: Any) -> Calibration:
         def held_out_scores(training_weights: Floats, held: Bools) -> Floats:
             twin, kept = copy.copy(self), training_weights > 0
             twin._boost([take_rows(view, kept) for view in views], labels[kept], training_weights[kept], random)
             return self._scores(twin._embed([take_rows(view, held) for view in views]))
 
-        return fit_temperature(row_hashes(views), labels, weights, held_out_scores, partial(softmax, axis=1))
+        return fit_calibration(row_hashes(views), labels, weights, held_out_scores, _SOFTMAX)
 
     def embed(self, X: Any) -> Floats:
         """f(x) in the space of the codewords, shape (rows, M − 1)."""
@@ -148,7 +150,7 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         return self.classify(self.embed(X))
 
     def predict_proba(self, X: Any) -> Floats:
-        """The softmax of ⟨f(x), y^k⟩ / `temperature_`. At 1, f(x) minimises the expected loss for these."""
+        """The softmax of ⟨f(x), y^k⟩, for which f(x) minimises the expected loss, with any `calibration_`."""
         return self._probabilities(self.embed(X))
 
     def decision_function(self, X: Any) -> Floats:
@@ -222,7 +224,7 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         return f @ self.codewords_.T
 
     def _probabilities(self, f: Floats) -> Floats:
-        return np.asarray(softmax(self._scores(f) / self.temperature_, axis=1))
+        return self.calibration_.probabilities(_SOFTMAX, self._scores(f))
 
     def _decisions(self, f: Floats) -> Floats:
         scores = self._scores(f)

@@ -5,7 +5,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 from sklearn.base import clone
+from sklearn.datasets import load_iris
 from sklearn.metrics import log_loss
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from deepboost import (
     ArcGVClassifier,
@@ -98,7 +100,14 @@ class TestCalibration:
         scores = plain.decision_function(X) * (1 if isinstance(model, TwoLearnerBoostClassifier) else 2)
         assert_array_equal(calibrated.decision_function(X), plain.decision_function(X))
         assert_allclose(plain.predict_proba(X)[:, 1], expit(scores))
-        assert_allclose(calibrated.predict_proba(X)[:, 1], expit(scores / calibrated.temperature_))
+        assert_allclose(calibrated.predict_proba(X)[:, 1], expit(scores / calibrated.calibration_.temperature))
+
+    def test_a_few_sure_mistakes_do_not_make_every_row_unsure(self, model):
+        flowers, species = load_iris(return_X_y=True)
+        folds = StratifiedKFold(3, shuffle=True, random_state=0)
+        chances = cross_val_predict(model, flowers, species, cv=folds, method="predict_proba")
+        assert log_loss(species, chances) < 0.4
+        assert np.median(chances.max(axis=1)) > 0.85
 
     def test_copies_of_a_row_are_held_out_together(self, model):
         (X, y), (X_test, y_test) = noisy(0, 300), noisy(100, 5000)

@@ -59,6 +59,7 @@ def unpickled(model):
     [
         (DeepBoostClassifier(), X, y),
         (DeepBoostClassifier(100), X, y > 0),
+        (DeepBoostClassifier(), X, np.isnan(X[:, 0])),  # an infinite threshold
         (DeepBoostClassifier(np.float32(0.5), max_bins=None, class_weight={1: 3}), pd.DataFrame(X), y),
         (DeepBoostClassifier(families="stumps"), X.astype(np.float32), y.astype(float)),
         (DeepBoostGammaClassifier(max_iter=20), *table()),
