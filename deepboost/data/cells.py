@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,13 +26,13 @@ TEXT = pd.StringDtype(na_value=np.nan)  # "str" since pandas 3. Before, "str" tu
 class Reading:
     """One reading of a file. An option that is None is filled in when the reader decides it."""
 
-    sheet: str | None = None
+    sheet: str | int | None = None
     header: int | None = None
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
     day_first: bool | None = None
-    types: Mapping[str, str] | None = None
+    types: Mapping[Any, str] | None = None
     like: pd.DataFrame | None = None
     skip_broken: bool = False
 
@@ -44,6 +45,10 @@ class Reading:
     columns: list["Column"] = field(default_factory=list, repr=False)
     table: pd.DataFrame | None = None
     error: TableError | None = None
+
+    def offer_sheets(self, names: list[str]) -> None:
+        """A sheet that was chosen by position gets its name."""
+        self.sheets, self.sheet = names, dict[Any, Any](enumerate(names)).get(self.sheet, self.sheet)
 
     @property
     def cells(self) -> pd.DataFrame:

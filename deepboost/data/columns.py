@@ -19,7 +19,7 @@ _ID_ENDINGS = {"number", "no", "nr", "key", "row"}
 # The first group names a target outright; the second is often one.
 _TARGET_WORDS = (
     {"target", "label", "class", "outcome"},
-    {"y", "diagnosis", "species", "survived", "churn", "default", "fraud", "spam", "response", "result"},
+    {"y", "diagnosis", "species", "survived", "churn", "churned", "default", "fraud", "spam", "response", "result"},
 )
 
 

@@ -30,13 +30,13 @@ _DECIDED = ("sheet", "header", "separator", "decimal", "encoding", "day_first")
 def read_table(
     source: str | Path | BinaryIO,
     *,
-    sheet: str | None = None,
+    sheet: str | int | None = None,
     header: int | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
     day_first: bool | None = None,
-    types: Mapping[str, str] | None = None,
+    types: Mapping[Any, str] | None = None,
     like: pd.DataFrame | None = None,
     skip_broken: bool = False,
 ) -> pd.DataFrame:
@@ -47,6 +47,7 @@ def read_table(
 
     The reader decides any option left as None. `header` is a row's number from 1, or False for none; `types` maps
     column names to "number", "date" or "text"; `like` is the training table, whose types a scored file should take.
+    A sheet or a column may be given by its position, from 0.
     """
     reading = _fill(Reading(sheet, header, separator, decimal, encoding, day_first, types, like, skip_broken), source)
     reading.columns.clear()

@@ -41,10 +41,10 @@ def unpack(data: bytes, reading: Reading) -> bytes:
         return data
     if "mimetype" in names or "[Content_Types].xml" in names:
         raise TableError("This kind of office document cannot be read. Save it as .xlsx or CSV.")
-    files = reading.sheets = [name for name in names if not name.endswith("/") and not name.startswith("__MACOSX/")]
+    reading.offer_sheets(files := [name for name in names if not name.endswith("/") and "__MACOSX/" not in name])
     if len(files) != 1 and reading.sheet not in files:
         raise TableError(f"The zip archive holds {len(files):,} files.", "sheet")
-    content = _read_all(archive.open(reading.sheet if reading.sheet in files else files[0]))
+    content = _read_all(archive.open(str(reading.sheet) if reading.sheet in files else files[0]))
     if content.startswith(ZIP_MAGIC):
         raise TableError("The zip archive holds a workbook or another archive. Unpack it first.")
     return content

@@ -20,7 +20,8 @@ _REGIONS = ("EU", "EMEA", "APAC", "LATAM", "AF", "OC", "ZA")  # beside these, NA
 
 def convert_columns(columns: list[Column], reading: Reading) -> dict[str, pd.Series]:
     """Convert a file's columns together, since one can show which decimal mark or order of dates another uses."""
-    chosen, names = reading.types or {}, {column.name for column in columns}
+    names = {key: column.name for position, column in enumerate(columns) for key in (position, column.name)}
+    chosen = reading.types = {names.get(key, key): kind for key, kind in (reading.types or {}).items()}
     if wrong := [name for name, kind in chosen.items() if name not in names or kind not in TYPES]:
         raise TableError(f"{quoted(wrong[0])} must be a column, and its type one of {', '.join(TYPES)}.", "types")
     if reading.decimal not in (None, ".", ","):

@@ -40,7 +40,7 @@ def _choose_sheet(book: CalamineWorkbook, reading: Reading) -> CalamineSheet:
     """The sheet asked for, or else the first visible one that is not small beside the largest, as a cover is."""
     load = lru_cache(1)(lambda name: book.get_sheet_by_name(name, load_merged_cells=True))
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    reading.sheets = [sheet.name for sheet in sheets]
+    reading.offer_sheets([sheet.name for sheet in sheets])
     if reading.sheet is None:
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         sizes = {name: load(name).height * (load(name).width - 0.99) for name in visible}  # one column is no table

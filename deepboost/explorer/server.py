@@ -79,4 +79,4 @@ def _announce(launch: _Launch) -> None:
 async def _free_tables() -> None:
     while True:
         await asyncio.sleep(10)
-        TABLES.expire()
+        await asyncio.to_thread(TABLES.tidy)

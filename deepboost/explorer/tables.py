@@ -1,37 +1,139 @@
-"""The tables that viewers have uploaded, each under a secret that only its viewer's tab knows."""
+"""The files that viewers have uploaded, each under a secret that only its viewer's tab knows, in one budget."""
 
+import ctypes
+import gc
+import os
+import sys
 import threading
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 from cachetools import TTLCache
 
+from deepboost.analysis import cache
+from deepboost.analysis.problem import Problem
+
 if TYPE_CHECKING:
+    from deepboost.views.sources.file import File
     from deepboost.views.sources.upload import Upload
 
-_MOST_TABLES = 1000
+_MOST_VIEWERS = 1000
 _KEPT_SECONDS = 240  # an open tab asks every few seconds, or once a minute in the background
+_USUAL_MEGABYTES = "1500"
+
+
+@dataclass(frozen=True)
+class Refused:
+    file: "File"
+    reason: str
+    is_stranger: bool = False  # it came in place of the file that the link names
+
+
+@dataclass(frozen=True)
+class Desk:
+    """What the server holds for one viewer."""
+
+    table: "Upload | None" = None
+    refused: Refused | None = None  # kept so that it can be read another way
+    scored: "File | None" = None
+
+    @property
+    def files(self) -> list["File"]:
+        return [
+            file for file in (self.table and self.table.file, self.refused and self.refused.file, self.scored) if file
+        ]
 
 
 class Tables:
-    """A table goes soon after its tab stops asking for it."""
+    """A viewer's files, and all that was made from them, go soon after their tab stops asking."""
 
-    def __init__(self) -> None:
-        self._held: TTLCache[str, Upload] = TTLCache(_MOST_TABLES, _KEPT_SECONDS)
-        self._lock = threading.Lock()
+    def __init__(self, budget: int) -> None:
+        self.budget = budget
+        self._desks: TTLCache[str, Desk] = TTLCache(_MOST_VIEWERS, _KEPT_SECONDS)
+        self._lock = threading.RLock()
+        self._at_last_tidying: tuple[frozenset[int], int] = frozenset(), 0
+
+    def desk(self, viewer: str) -> Desk:
+        with self._lock:
+            if desk := self._desks.get(viewer):
+                self._desks[viewer] = desk
+            return desk or Desk()
 
     def get(self, viewer: str) -> "Upload | None":
-        with self._lock:
-            if upload := self._held.get(viewer):
-                self._held[viewer] = upload
-            return upload
+        return self.desk(viewer).table
 
     def hold(self, viewer: str, upload: "Upload") -> None:
+        """A file to be scored does not outlive its table."""
+        self.put(viewer, table=upload, refused=None, scored=None)
+
+    def put(self, viewer: str, **changes: Any) -> None:
+        """Raises `Problem`, and changes nothing, if there is no room."""
         with self._lock:
-            self._held[viewer] = upload
+            desk = replace(self.desk(viewer), **changes)
+            self._check_room(viewer, desk, 0)
+            self._desks[viewer] = desk
+            cache.tidy(_working_bytes(list(self._desks.values())))
 
-    def expire(self) -> None:
+    def check_room(self, viewer: str, n_bytes: int) -> None:
+        """Before the work of reading a file, which may replace what this viewer has."""
         with self._lock:
-            self._held.expire()
+            self._check_room(viewer, Desk(), n_bytes)
+
+    def _check_room(self, viewer: str, desk: Desk, more: int) -> None:
+        others = [each for key, each in self._desks.items() if key != viewer]
+        if _bytes([*others, desk]) + more <= self.budget:
+            return
+        if (needed := _bytes([desk]) + more) > self.budget:
+            raise Problem(
+                f"It needs about {needed / 1e6:,.0f} MB of memory, and this server keeps {self.budget / 1e6:,.0f} MB "
+                "for uploads. Try fewer rows or columns, or use the library."
+            )
+        raise Problem(
+            "The server's memory is full of other viewers' tables. Please try a smaller file, or try again in a few "
+            "minutes: a table goes soon after its tab is closed."
+        )
+
+    def tidy(self) -> None:
+        """Free what viewers have left behind, and hand the memory back to the system."""
+        with self._lock:
+            self._desks.expire()
+            desks = list(self._desks.values())
+        files = [file for desk in desks for file in desk.files]
+        before, now = self._at_last_tidying, (frozenset(map(id, files)), cache.tidy(_working_bytes(desks)))
+        if before == now or not (before[0] or files):
+            return
+        if before[0] - now[0]:
+            from deepboost.views.compare.jobs import drop_studies_of_other_tables  # loaded by now, unlike at the start
+
+            drop_studies_of_other_tables({file.fingerprint for file in files})
+            gc.collect()
+            cache.tidy(_working_bytes(desks))
+        self._at_last_tidying = now
+        _release_free_memory()
 
 
-TABLES = Tables()
+def _working_bytes(desks: list[Desk]) -> int:
+    return sum(table.working_bytes for table in {desk.table for desk in desks} if table)
+
+
+def _bytes(desks: list[Desk]) -> int:
+    """The command line's table is on many desks, and counts once."""
+    return sum(file.nbytes for file in {file for desk in desks for file in desk.files}) + _working_bytes(desks)
+
+
+def _release_free_memory() -> None:
+    import pyarrow
+
+    pyarrow.default_memory_pool().release_unused()
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)  # glibc keeps what each thread has freed
+
+
+def _budget() -> int:
+    megabytes = os.environ.get("DEEPBOOST_UPLOADS_MB", _USUAL_MEGABYTES)
+    if not megabytes.isdecimal():
+        raise SystemExit(f"deepboost: DEEPBOOST_UPLOADS_MB must be a whole number, not {megabytes!r}.")
+    return int(megabytes) * 10**6
+
+
+TABLES = Tables(_budget())

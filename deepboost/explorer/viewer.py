@@ -14,7 +14,6 @@ from deepboost.explorer.tables import TABLES
 from deepboost.player.protocol import Move
 from deepboost.views.settings.table import DEFAULTS, SPECS, Settings, parse, read_query
 from deepboost.views.sources.subject import Subject
-from deepboost.views.sources.upload import Upload
 
 if TYPE_CHECKING:
     from deepboost.views.compare.jobs import Job
@@ -22,19 +21,10 @@ if TYPE_CHECKING:
 
 @dataclass
 class Receiving:
-    """Of `explorer.data.receiving`."""
+    """Of `explorer.data`."""
 
     refusal: str = ""
-    stranger: Upload | None = None  # a file that came in place of the one that the link names
-    files_taken: dict[str, str] = field(default_factory=dict)  # by the box that each came through
-
-
-@dataclass
-class Scoring:
-    """Of `explorer.data.upload_view`."""
-
-    file: Upload | None = None
-    refusal: str = ""
+    files_taken: dict[str, int] = field(default_factory=dict)  # how many have come through each box
     refused_ticks: int = 0
 
 
@@ -50,7 +40,6 @@ class Viewer:
     permitted: "Job[Any] | None" = None  # the long study that they started; of `explorer.compare.watching`
     asked_to_train: Settings | None = None  # with which they pressed Train; of `explorer.widgets`
     receiving: Receiving = field(default_factory=Receiving)
-    scoring: Scoring = field(default_factory=Scoring)
 
     @property
     def settings(self) -> Settings:

@@ -1,5 +1,7 @@
 import io
 import re
+import subprocess
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
@@ -9,6 +11,7 @@ from playwright.sync_api import expect
 from deepboost import DeepBoostClassifier
 from deepboost.views.settings.table import DEFAULTS
 from tests.browser.driving import (
+    address_of,
     download,
     open_page,
     panel,
@@ -21,12 +24,14 @@ from tests.browser.driving import (
 )
 from tests.views.hostile import LABELS, NAMES, TARGET, hostile_table
 
+AWKWARD = Path(__file__).parents[1] / "data" / "awkward"
 expect.set_options(timeout=30_000)
 
 
 def send(page, content, name="mine.csv", box="table_file"):
-    text = content if isinstance(content, str) else content.to_csv(index=False)
-    file = {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+    content = content.to_csv(index=False) if isinstance(content, pd.DataFrame) else content
+    file = {"name": name, "mimeType": "text/csv", "buffer": content.encode() if isinstance(content, str) else content}
+    settle(page)
     page.locator(f".st-key-{box} input[type=file]").set_input_files(file)
 
 
@@ -67,6 +72,7 @@ def test_an_upload_from_preview_to_predictions_and_link(visit, tmp_path):
     expect(page.locator(".st-key-problem_table")).to_contain_text("nothing has changed")
     settle(page)
     assert panel(page, "error").locator(".db-captions").inner_text() == errors
+    page.get_by_role("button", name="Go back to my table").click()
 
     page.get_by_role("tab", name="Score another file").click()
     send(page, hostile_table(seed=1).iloc[:, ::-1], box="score_file")
@@ -144,3 +150,82 @@ def test_the_command_opens_its_file(browser, tmp_path):
         linked(page, "data", "upload")
         assert "secret" not in page.url and parse_qs(urlsplit(page.url).query)["table"]
         page.context.close()
+
+
+def test_off_this_machine_only_the_key_opens_the_commands_file(browser, tmp_path):
+    hostile_table().to_csv(tmp_path / "secret.csv", index=False)
+    # 127.1 is the loopback address, under a name that the command does not know, so it asks for a key.
+    with serving(tmp_path / "secret.csv", "--host", "127.1", stdout=subprocess.PIPE, text=True) as (address, server):
+        key = next(found[1] for line in server.stdout if (found := re.search(r"/\?key=(\S+)", line)))
+        page = open_page(browser, f"{address}/?key={key}")
+        expect(panel(page, "surface")).to_contain_text("of 6 features")
+        assert address_of(page)["data"] == "upload" and key not in page.url
+        link = urlsplit(page.url).query
+        page.reload()
+        expect(panel(page, "surface")).to_contain_text("of 6 features")
+        page.get_by_role("button", name="Take away").click()
+        assert key not in page.get_by_role("textbox", name="Link").input_value()
+        for query in (link, f"{link}&key={key[:-1]}"):
+            stranger = open_page(browser, f"{address}/?{query}")
+            expect(stranger.locator(".db-sentence")).to_contain_text("Upload the same file")
+            stranger.context.close()
+        page.context.close()
+
+
+def pick(page, label, option):
+    settle(page)
+    page.get_by_role("combobox", name=re.compile(f"^\\W*(red\\W*)?{label}")).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def test_a_refused_file_is_read_with_the_controls_and_its_link_reads_it_so(visit):
+    rows = [f"0{n % 9 + 1}/02/2024;{n % 4};{'żółć' if n % 9 > 3 else 'śnieg'}" for n in range(60)]
+    content = "\n".join(["dzień;kod;klasa", *rows[:5], "1;2;3;4", *rows[5:]]).encode("cp1250")
+    page = visit("data")
+    send(page, content)
+    problem = page.locator(".st-key-problem_table")
+    expect(problem).to_contain_text("Row 7 has 4 cells")
+    page.get_by_text("Leave out broken rows ←").click()
+    expect(problem).to_contain_text("whether the day or the month is first")
+    pick(page, "Dates ←", "Day first")
+    expect(page.get_by_text("has 60 rows and 3 columns")).to_be_visible()
+    page.get_by_role("tab", name="How it was read").click()
+    pick(page, "Encoding", "Central European")
+    expect(page.get_by_text("“śnieg” (28 rows)")).to_be_visible()
+    pick(page, "Column", "kod")
+    pick(page, "Its type", "Text")
+    linked(page, "as_text", "1")
+    assert b"types={'kod': 'text'}" in take_away(page, "The Python below")
+
+    other = visit(f"?{urlsplit(page.url).query}")
+    send(other, content)
+    expect(panel(other, "surface")).to_contain_text("of 5 features")
+
+
+def test_removing_or_replacing_a_table_takes_its_scoring_file_too(visit):
+    page = visit("data")
+    for ending in ("replace", "remove"):
+        send(page, (AWKWARD / "churn.csv").read_bytes())
+        page.get_by_role("tab", name="Score another file").click()
+        send(page, (AWKWARD / "churn-score-other-labels.csv").read_bytes(), "old.csv", "score_file")
+        expect(page.get_by_text("labels that training did not have: “Y”")).to_contain_text("Tuning chose λ")
+        if ending == "replace":
+            send(page, (AWKWARD / "odd-id.csv").read_bytes())
+            expect(page.get_by_text("starts off because")).to_be_attached()
+        else:
+            page.get_by_role("button", name="Remove the table").click()
+            expect(page.locator(".db-sentence")).to_contain_text("In use: Moons")
+        expect(page.get_by_text("old.csv")).to_have_count(0)
+    assert "table" not in address_of(page)
+    page.goto(f"{page.url}&data=upload")
+    expect(page.locator(".db-sentence")).to_contain_text("There is no table yet")
+
+
+def test_looking_at_the_plane_and_a_right_click_change_nothing(visit):
+    page = visit("data?data=penguins")
+    page.get_by_text("Draw points", exact=True).click()
+    plane = panel(page, "surface").locator("canvas")
+    expect(page.locator(".db-sentence")).to_contain_text("Paint points")
+    plane.click(button="right")
+    settle(page)
+    assert address_of(page)["data"] == "penguins" and "points" not in address_of(page)

@@ -1,7 +1,6 @@
 """A large table is held compactly, goes with its viewer, and is not trained on for long unasked."""
 
 import contextvars
-import gc
 import weakref
 
 import numpy as np
@@ -9,9 +8,13 @@ import pandas as pd
 import pytest
 
 from deepboost.analysis import cache, patience
+from deepboost.analysis.problem import Problem
 from deepboost.analysis.rows import EncodedRows
 from deepboost.data.limits import TableError
+from deepboost.explorer import tables
 from deepboost.explorer.visits import PAGES
+from deepboost.views.compare.repeats import depth_jobs
+from deepboost.views.compare.studies import sweep_job
 from deepboost.views.hosting.exports import snippet
 from deepboost.views.sources.upload import Upload
 from tests.views.scenes import Tab
@@ -61,17 +64,35 @@ def test_an_infinity_in_a_large_table_is_refused_at_once():
         _ = Tab("model?data=upload&switched=1", upload(frame)).subject.data
 
 
-def test_all_that_was_made_from_a_table_goes_with_it():
-    before, tab = cache.tidy(0), Tab("?data=upload&max_iter=3", upload(survey(20_000)))
+def test_all_that_was_made_from_a_table_goes_with_its_viewer(monkeypatch):
+    monkeypatch.setattr(tables, "_KEPT_SECONDS", 1e9)
+    held, tab = tables.Tables(10**9), Tab("?data=upload&max_iter=3", upload(survey(20_000)))
+    held.hold("viewer", tab.upload)
     for page in ("margins", "data", "step_lab"):
         tab.move(page=page)
+    for unfinished in (sweep_job(tab.subject), *depth_jobs(tab.subject)):
+        unfinished.advance()
     run = tab.subject.run
     made = [weakref.ref(each) for each in (tab.upload, tab.subject.table(), run, run.data, run.trace.codes)]
-    del tab, run
-    gc.collect()
-    assert cache.tidy(0) <= before + 1_000_000
-    gc.collect()
+    del tab, run, unfinished
+    held.tidy()
+    assert all(each() is not None for each in made)
+    held._desks.expire(1e12)
+    held.tidy()
     assert not any(each() is not None for each in made)
+
+
+def test_an_upload_past_the_budget_is_refused_and_changes_nothing():
+    small, large = upload(survey(100)), upload(survey(5000))
+    held = tables.Tables(int(1.5 * (large.nbytes + large.working_bytes)))
+    held.hold("first", large)
+    held.hold("second", small)
+    with pytest.raises(Problem, match="other viewers"):
+        held.hold("second", upload(survey(5000)))
+    assert held.get("second") is small
+    held.hold("first", upload(survey(5000)))  # in place of their own
+    with pytest.raises(Problem, match="fewer rows"):
+        held.hold("first", upload(survey(20_000)))
 
 
 def test_the_cache_counts_true_sizes():

@@ -1,18 +1,12 @@
-import csv
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from deepboost.analysis.problem import Problem
 from deepboost.analysis.replay import replay_of
-from deepboost.data.limits import TableError
-from deepboost.data.writing import csv_bytes
 from deepboost.views.data.choices import adopting, choosing_target, switching_features
 from deepboost.views.data.page import drawing_csv
 from deepboost.views.data.preview import row_report
-from deepboost.views.data.scoring import error_report, scored
 from deepboost.views.hosting.exports import snippet
 from deepboost.views.sources.drawing import MOST_POINTS, Drawing, read_drawing
 from deepboost.views.sources.upload import Upload
@@ -118,42 +112,6 @@ def test_rows_left_out_are_counted():
     aside = (frame.iloc[:, -1] == me.subject.table().classes[2]).sum()
     report = row_report(me.subject.table(), me.subject.data)
     assert "no label: 4 rows" in report and f"neither side: {aside} rows" in report
-
-
-def test_scoring_matches_columns_by_name_and_writes_no_formula():
-    me, second = holding(upload(hostile_table())), hostile_table(seed=1)
-    run = me.subject.run
-    expected = run.model.predict(run.data.encoder.transform(upload(second).frame))
-    frame = scored(run, upload(second.iloc[:, ::-1].assign(prediction="mine"))).frame
-    assert len(set(expected)) == 2
-    assert frame["prediction_"].tolist() == [run.data.classes[k] for k in expected]
-    assert set(frame["prediction"]) == {"mine"}
-    cells = [cell for row in csv.reader(io.StringIO(csv_bytes(frame).decode("utf-8-sig"))) for cell in row]
-    assert any("=cmd" in cell for cell in cells) and not any(cell.startswith("=") for cell in cells)
-    with pytest.raises(TableError, match="lacks columns"):
-        scored(run, upload(second.iloc[:, 1:]))
-
-
-def test_scoring_counts_unknown_categories_and_mistakes():
-    frame = pd.DataFrame({"kind": ["a-1", "b-1", "c-1"] * 20, "label": ["yes", "no", "no"] * 20})
-    me = holding(upload(frame))
-    second = upload(pd.DataFrame({"Kind": ["A-1", "a_1", "a_1", "b-1", None], "Label": ["YES"] * 3 + ["no", None]}))
-    scores = scored(me.subject.run, second)
-    (warning,) = scores.warnings
-    assert "“Kind”" in warning and "“a_1”, in 2 rows" in warning
-    assert error_report(me.subject.table(), me.settings, second, scores) == "It errs on 50.0% of the 4 labelled rows."
-    bare = upload(frame[["kind"]].assign(other=1))
-    assert not scored(me.subject.run, bare).warnings
-    assert not error_report(me.subject.table(), me.settings, bare, scored(me.subject.run, bare))
-
-
-def test_scoring_judges_only_the_rows_on_a_side():
-    table = upload(pd.DataFrame({"x": [0, 1, 2, 3] * 20, "label": list("abcd") * 20}))
-    me = holding(table)
-    me.change(side_a="0,1", side_b="2")
-    second = upload(pd.DataFrame({"x": [0, 1, 2, 2, 3, 0], "label": list("aBcadz")}))
-    report = error_report(me.subject.table(), me.settings, second, scored(me.subject.run, second))
-    assert report == "It errs on 25.0% of the 4 labelled rows."
 
 
 def test_a_model_that_ignores_a_rare_class_is_called_out():

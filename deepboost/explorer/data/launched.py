@@ -1,10 +1,12 @@
 """The table named on the command line, and which viewers get it."""
 
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
+from deepboost.analysis.problem import Problem
 from deepboost.data.unpacking import load_bytes
 from deepboost.explorer.tables import TABLES
 from deepboost.views.data.choices import adopting
@@ -25,6 +27,7 @@ def offer(file: Path, key: str) -> None:
     """Raises `OSError`, `TableError` or `Problem` if the file cannot be learned from."""
     global _offer
     upload = Upload.read(file.name, load_bytes(file))
+    TABLES.budget += upload.nbytes + upload.working_bytes  # whoever starts the server knows what it can hold
     adopting(DEFAULTS, upload)
     _offer = _Offer(upload, key)
 
@@ -37,5 +40,6 @@ def welcome(viewer: str, query: str) -> str:
     if _offer.key and not secrets.compare_digest(given.get("key", "").encode(), _offer.key.encode()):
         return query
     if not TABLES.get(viewer):
-        TABLES.hold(viewer, _offer.upload)
+        with suppress(Problem):  # the server is full: the page then asks for the file, and says why it cannot take it
+            TABLES.hold(viewer, _offer.upload)
     return urlencode({"data": "upload", "table": _offer.upload.fingerprint} | given)

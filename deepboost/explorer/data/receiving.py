@@ -3,13 +3,17 @@
 from collections.abc import Callable
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from deepboost.analysis.problem import REFUSALS, Problem
+from deepboost.analysis.problem import REFUSALS
 from deepboost.data.limits import quoted
-from deepboost.explorer.tables import TABLES
-from deepboost.explorer.viewer import Scoring, Viewer
+from deepboost.explorer.data.reading_view import show_reading
+from deepboost.explorer.tables import TABLES, Refused
+from deepboost.explorer.viewer import Viewer
 from deepboost.explorer.widgets import show_problem
-from deepboost.views.data.choices import adopting
+from deepboost.views.data.choices import adopting, leaving
+from deepboost.views.settings.table import DEFAULTS, Settings
+from deepboost.views.sources.file import File, fingerprint_of
 from deepboost.views.sources.upload import Upload
 
 
@@ -29,47 +33,80 @@ def attempt(me: Viewer, change: Callable[[], object], preamble: str = "") -> boo
 
 
 def file_box(me: Viewer, label: str, key: str, take: Callable[[str, bytes], None]) -> None:
-    """`take` gets each file once. The box empties when its page is left; what was taken stays."""
-    file = st.file_uploader(label, key=key)
-    if file and file.file_id != me.receiving.files_taken.get(key):
+    """`take` gets each file once. The box then empties, so that it never names a file that is not in use."""
+    count = me.receiving.files_taken.get(key, 0)
+    with st.container(key=key):
+        file = st.file_uploader(label, key=f"box_{count}_{key}")
+    if file:
         with st.spinner("Reading…"):
             take(file.name, file.getvalue())
-            me.receiving.files_taken[key] = file.file_id
+            me.receiving.files_taken[key] = count + 1
+            if context := get_script_run_ctx():  # or Streamlit holds the file until its session ends
+                context.uploaded_file_mgr.remove_session_files(context.session_id)
         st.rerun()
 
 
-def table_box(me: Viewer) -> None:
-    def take(name: str, content: bytes) -> None:
-        me.receiving.stranger = None
-        attempt(me, lambda: _receive(me, Upload.read(name, content)), _not_used(name))
-
+def table_box(me: Viewer) -> bool:
+    """Returns whether a refused file is on show, with the controls that may read it."""
     label = "Upload the file that this run was made from" if awaits_file(me) else "Upload a table"
-    file_box(me, f"{label}: CSV, TSV, Excel or Parquet", "table_file", take)
+    file_box(me, f"{label}: CSV, TSV, Excel or Parquet", "table_file", lambda *file: _receive(me, *file))
     if me.receiving.refusal:
         show_problem(me.receiving.refusal, "table")
-    if me.receiving.stranger and awaits_file(me):
-        st.button("Use it anyway, without the link's columns", on_click=_adopt_stranger, args=(me,))
+    if not (refused := TABLES.desk(me.key).refused):
+        return False
+    if not me.receiving.refusal:
+        show_problem(_not_used(refused.file.name) + refused.reason, "table")
+    is_stranger = refused.is_stranger and awaits_file(me)
+    with st.container(horizontal=True):
+        if is_stranger:
+            st.button("Use it anyway, without the link's columns", on_click=_offer, args=(me, refused.file))
+        st.button("Go back to my table" if me.subject.held_upload else "Forget this file", on_click=_forget, args=(me,))
+    if not is_stranger:
+        show_reading(refused.file, "refused", lambda options: read_again(me, refused.file, options))
+    return True
+
+
+def read_again(me: Viewer, file: File, options: Settings) -> None:
+    _offer(me, File.read(file.name, file.content, options))
+
+
+def remove_table(me: Viewer) -> None:
+    me.change(**leaving(me.settings))
+    TABLES.put(me.key, table=None, refused=None, scored=None)
+    me.receiving.refusal = ""
 
 
 def _not_used(name: str) -> str:
     return f"{quoted(name)} was not used, and nothing has changed. "
 
 
-def _receive(me: Viewer, upload: Upload) -> None:
-    if awaits_file(me) and upload.fingerprint != me.settings.table:
-        me.receiving.stranger = upload
-        raise Problem("It is not the file that this run was made from.")
-    _adopt(me, upload)
+def _receive(me: Viewer, name: str, content: bytes) -> None:
+    if not attempt(me, lambda: TABLES.check_room(me.key, 2 * len(content)), _not_used(name)):
+        return
+    is_named = fingerprint_of(content) == me.settings.table
+    file = File.read(name, content, me.settings if is_named else DEFAULTS)
+    if awaits_file(me) and not is_named:
+        _set_aside(me, Refused(file, "It is not the file that this run was made from.", is_stranger=True))
+    else:
+        _offer(me, file)
 
 
-def _adopt(me: Viewer, upload: Upload) -> None:
-    changes = adopting(me.settings, upload)
-    TABLES.hold(me.key, upload)
-    me.scoring = Scoring()
-    me.change(**changes)
+def _offer(me: Viewer, file: File) -> None:
+    try:
+        upload = Upload(file)
+        TABLES.check_room(me.key, file.nbytes + upload.working_bytes)
+        changes = adopting(me.settings, upload, me.subject.held_upload)
+        TABLES.hold(me.key, upload)
+    except REFUSALS as problem:
+        _set_aside(me, Refused(file, str(problem)))
+    else:
+        me.receiving.refusal = ""
+        me.change(**changes)
 
 
-def _adopt_stranger(me: Viewer) -> None:
-    upload, me.receiving.stranger = me.receiving.stranger, None
-    if upload:
-        attempt(me, lambda: _adopt(me, upload), _not_used(upload.name))
+def _set_aside(me: Viewer, refused: Refused) -> None:
+    attempt(me, lambda: TABLES.put(me.key, refused=refused), _not_used(refused.file.name))
+
+
+def _forget(me: Viewer) -> None:
+    attempt(me, lambda: TABLES.put(me.key, refused=None))

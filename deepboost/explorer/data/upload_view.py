@@ -1,19 +1,21 @@
 """The Data page's upload view: the table and its columns, a first picture, and scoring."""
 
+from functools import partial
+
 import streamlit as st
 
 from deepboost.analysis.problem import REFUSALS
-from deepboost.data.limits import TableError, quoted
-from deepboost.data.writing import csv_bytes
-from deepboost.explorer.data.receiving import attempt, awaits_file, file_box, table_box
+from deepboost.data.limits import quoted
+from deepboost.explorer.data.reading_view import show_reading
+from deepboost.explorer.data.receiving import attempt, awaits_file, read_again, remove_table, table_box
+from deepboost.explorer.data.scoring_view import show_scoring
 from deepboost.explorer.viewer import Viewer
-from deepboost.explorer.widgets import show_problem
 from deepboost.player.words import counted
-from deepboost.views.data.choices import choosing_target, switching_features
-from deepboost.views.data.preview import PREVIEW_ROWS, column_report, row_report
-from deepboost.views.data.scoring import error_report, scored
+from deepboost.views.data.choices import adopting, choosing_target, switching_features
+from deepboost.views.data.preview import PREVIEW_ROWS, column_report, reasons_off, row_report
 from deepboost.views.sources.upload import Upload
 
+_TABS = ["Features", "First rows", "How it was read", "Score another file"]
 _INVITATION = """
 - **A row for each example**, and a column that holds its class. Numbers, categories, dates and gaps are all fine.
 - **You check how each column was read**, and choose the target and the features.
@@ -23,35 +25,46 @@ _INVITATION = """
 
 
 def show_upload(me: Viewer) -> None:
-    upload = me.subject.held_upload
     with st.container(key="own_table"):
-        if "data" not in me.settings.hide or awaits_file(me):
-            table_box(me)
-        if upload:
-            _describe(upload)
-            _choices(me, upload)
-        else:
+        if ("data" not in me.settings.hide or awaits_file(me)) and table_box(me):
+            return
+        if not (held := me.subject.held_upload):
             st.markdown(_INVITATION)
+            return
+        try:
+            upload = me.subject.read_upload
+        except REFUSALS:  # by the link's options, as the player says
+            st.button("Read the file as before", on_click=read_again, args=(me, held.file, held.file.options))
+            return
+        _describe(me, upload)
+        _choices(me, upload)
 
 
-def _describe(upload: Upload) -> None:
+def _describe(me: Viewer, upload: Upload) -> None:
     (rows, columns), notes = upload.frame.shape, upload.frame.attrs["notes"]
     size = f"{quoted(upload.name)} has {counted(rows, 'row')} and {counted(columns, 'column')}."
-    with st.container(height=110 if len(notes) > 3 else "content", border=False):
+    words, button = st.columns([3, 1])
+    with words.container(height=110 if len(notes) > 3 else "content", border=False):
         st.text("\n".join([size, *notes]))
+    if "data" not in me.settings.hide:
+        button.button("Remove the table", icon=":material/close:", on_click=remove_table, args=(me,), width="stretch")
 
 
 def _choices(me: Viewer, upload: Upload) -> None:
     if me.settings.data != "upload":
-        st.button("Use this table on every page", type="primary", on_click=me.change, kwargs={"data": "upload"})
+        if st.button("Use this table on every page", type="primary"):
+            attempt(me, lambda: me.change(**adopting(me.settings, upload)))
+            st.rerun()
         return
     _target(me, upload)
-    features_tab, rows_tab, score_tab = st.tabs(["Features", "First rows", "Score another file"])
+    features_tab, rows_tab, reading_tab, score_tab = st.tabs(_TABS, key="table_tabs")
     with features_tab:
         _features(me, upload)
     rows_tab.dataframe(upload.frame.head(PREVIEW_ROWS), hide_index=True)
+    with reading_tab:
+        show_reading(upload.file, "table", partial(read_again, me, upload.file), "data" in me.settings.hide)
     with score_tab:
-        _score(me)
+        show_scoring(me)
 
 
 def _target(me: Viewer, upload: Upload) -> None:
@@ -80,13 +93,13 @@ def _target(me: Viewer, upload: Upload) -> None:
 def _features(me: Viewer, upload: Upload) -> None:
     report = column_report(upload, me.settings)
     # The editor would keep a tick that was refused, so each refusal makes a new one.
-    key = f"features_{upload.fingerprint}_{upload.target(me.settings)}_{me.scoring.refused_ticks}"
+    key = f"features_{upload.file.key}_{upload.target(me.settings)}_{me.receiving.refused_ticks}"
 
     def take_ticks() -> None:
         edits = st.session_state[key]["edited_rows"]
         wanted = {int(report.index[int(row)]): bool(edit["Use"]) for row, edit in edits.items()}
         if not attempt(me, lambda: me.change(**switching_features(me.settings, upload, wanted))):
-            me.scoring.refused_ticks += 1
+            me.receiving.refused_ticks += 1
 
     st.data_editor(
         report,
@@ -95,35 +108,5 @@ def _features(me: Viewer, upload: Upload) -> None:
         hide_index=True,
         disabled="data" in me.settings.hide or list(report.columns[1:]),
     )
-
-
-def _score(me: Viewer) -> None:
-    def take(name: str, content: bytes) -> None:
-        try:
-            me.scoring.file, me.scoring.refusal = Upload.read(name, content), ""
-        except TableError as problem:
-            me.scoring.file, me.scoring.refusal = None, str(problem)
-
-    file_box(me, "A file with the same features. Columns are matched by name.", "score_file", take)
-    if me.scoring.refusal:
-        show_problem(me.scoring.refusal, "scoring")
-    if (second := me.scoring.file) is None:
-        return
-    try:
-        run = me.subject.run
-        scores = scored(run, second)
-    except REFUSALS as problem:
-        show_problem(problem, "scoring")
-        return
-    frame, model = scores.frame, me.settings.describe(("algorithm", "lam", "beta", "gamma", "loss", "max_depth"))
-    told = f"{quoted(second.name)}: {counted(len(frame), 'row')}, scored after {counted(run.n_rounds, 'round')}."
-    st.text(
-        " ".join([told, error_report(me.subject.table(), me.settings, second, scores), *second.frame.attrs["notes"]])
-    )
-    st.caption(model)
-    if scores.warnings:
-        show_problem("\n".join(scores.warnings[:20]), "scoring")
-    st.download_button(
-        "Download the predictions", lambda: csv_bytes(frame), "predictions.csv", "text/csv", on_click="ignore"
-    )
-    st.dataframe(frame.head(PREVIEW_ROWS), hide_index=True, height=180)
+    if reasons := reasons_off(upload, me.settings):
+        st.text("\n".join(reasons))

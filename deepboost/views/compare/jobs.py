@@ -1,8 +1,9 @@
 """A study that goes on only while a page waits for it, and what it is likely to cost."""
 
 import threading
-from collections.abc import Callable, Hashable, Iterator
-from typing import Generic
+from collections.abc import Callable, Collection, Hashable, Iterator
+from typing import Any, Generic
+from weakref import WeakSet
 
 from cachetools import LRUCache
 
@@ -55,6 +56,15 @@ class Shelf(Generic[Study]):
         self._unfinished = LRUCache[Hashable, Job[Study]](_UNFINISHED_BYTES, lambda job: job.nbytes)
         self._finished = LRUCache[Hashable, Job[Study]](most_finished)
         self._lock = threading.Lock()
+        _SHELVES.add(self)
+
+    def drop_other_tables(self, fingerprints: Collection[str]) -> None:
+        """A key is a `Subject.data_key`, or starts with one."""
+        with self._lock:
+            for key in list(self._unfinished):
+                table = getattr(key[0] if isinstance(key, tuple) else key, "table", "")
+                if table and table not in fingerprints:
+                    del self._unfinished[key]
 
     def job(self, key: Hashable, make: Callable[[], Job[Study]]) -> Job[Study]:
         with self._lock:
@@ -65,6 +75,15 @@ class Shelf(Generic[Study]):
             if key not in self._unfinished:
                 self._unfinished[key] = make()
             return self._unfinished[key]
+
+
+_SHELVES = WeakSet[Shelf[Any]]()
+
+
+def drop_studies_of_other_tables(fingerprints: Collection[str]) -> None:
+    """An unfinished study holds its rows, and must not outlive an uploaded table."""
+    for shelf in list(_SHELVES):
+        shelf.drop_other_tables(fingerprints)
 
 
 def plan(

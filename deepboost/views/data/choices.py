@@ -2,18 +2,35 @@
 
 from typing import Any
 
-from deepboost.views.settings.table import DEFAULTS, OF_THE_DATA, Settings
+from deepboost.views.settings.table import DEFAULTS, OF_THE_DATA, READING_SETTINGS, Settings
 from deepboost.views.sources.tables import split, uploaded_table
 from deepboost.views.sources.upload import Upload
 
 Changes = dict[str, Any]
 
 
-def adopting(settings: Settings, upload: Upload) -> Changes:
-    """The file that the settings name keeps their choices, and any other starts afresh."""
+def adopting(settings: Settings, upload: Upload, before: Upload | None = None) -> Changes:
+    """The file that the settings name keeps their choices, also if a new reading has the columns that it had `before`.
+
+    Any other starts afresh.
+    """
     if upload.fingerprint == settings.table:
-        return {"data": "upload"}
+        if upload.file.options == settings.only(*READING_SETTINGS):
+            return {"data": "upload"}
+        if before and before.file.column_names == upload.file.column_names:
+            alike = (
+                k
+                for k in settings.switched
+                if k < len(upload.columns) and upload.columns[k].starts_on == before.columns[k].starts_on
+            )
+            return _tried(settings, upload, switched=tuple(alike))
     return _tried(settings, upload, target=upload.guess, switched=(), round=settings.max_iter)
+
+
+def leaving(settings: Settings) -> Changes:
+    """When the table is removed."""
+    names = ("table", "target", "switched", *READING_SETTINGS, *["data"] * (settings.data == "upload"))
+    return {name: getattr(DEFAULTS, name) for name in names}
 
 
 def choosing_target(settings: Settings, upload: Upload, target: int) -> Changes:
@@ -29,7 +46,8 @@ def switching_features(settings: Settings, upload: Upload, wanted: dict[int, boo
 def _tried(settings: Settings, upload: Upload, **changes: Any) -> Changes:
     """Raises `Problem` or `TableError`. The cache keeps the work for the run."""
     afresh = {name: getattr(DEFAULTS, name) for name in OF_THE_DATA}
-    changes = {"data": "upload", "table": upload.fingerprint, **afresh, **changes}
+    options = {name: getattr(upload.file.options, name) for name in READING_SETTINGS}
+    changes = {"data": "upload", "table": upload.fingerprint, **options, **afresh, **changes}
     changed = settings.changed(**changes)
     split(uploaded_table(upload, changed), changed)
     return changes

@@ -11,6 +11,7 @@ from deepboost.views.sources.tables import Table
 from deepboost.views.sources.upload import Upload
 
 PREVIEW_ROWS = 100
+_MOST_NAMED = 8
 
 
 def column_report(upload: Upload, settings: Settings) -> pd.DataFrame:
@@ -23,15 +24,26 @@ def column_report(upload: Upload, settings: Settings) -> pd.DataFrame:
             str(column.kind),
             column.missing,
             column.distinct,
-            column.reason_off or "",
             ", ".join(value_name(value)[:30] for value in head.iloc[:, k].dropna().unique()[:4]),
         )
         for k, column in enumerate(upload.columns)
         if k != upload.target(settings)
     }
-    names = ["Use", "Column", "Read as", "Missing", "Distinct", "Starts off because", "First values"]
-    report = pd.DataFrame(list(rows.values()), index=list(rows), columns=names)
-    return report if report[names[-2]].any() else report.drop(columns=names[-2])
+    names = ["Use", "Column", "Read as", "Missing", "Distinct", "First values"]
+    return pd.DataFrame(list(rows.values()), index=list(rows), columns=names)
+
+
+def reasons_off(upload: Upload, settings: Settings) -> list[str]:
+    """A line for each reason that a column starts switched off. In the table they would be cut short."""
+    names: dict[str, list[str]] = {}
+    for k, column in enumerate(upload.columns):
+        if column.reason_off and k != upload.target(settings):
+            names.setdefault(column.reason_off, []).append(quoted(column.name))
+    return [
+        f"{', '.join(some[:_MOST_NAMED])}{f' and {len(some) - _MOST_NAMED:,} more' * (len(some) > _MOST_NAMED)} "
+        f"{'starts' if len(some) == 1 else 'each start'} off because {reason[0].lower()}{reason[1:]}"
+        for reason, some in names.items()
+    ]
 
 
 def row_report(table: Table, data: Dataset) -> str:

@@ -33,6 +33,17 @@ def _code(label: str, longest: int) -> Any:
     return _setting("", Code(label=label, longest=longest))
 
 
+def _titled(*names: str) -> dict[str, str]:
+    return {name: name.capitalize() for name in names}
+
+
+_ENCODINGS = {
+    **{"auto": "Auto", "utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western", "mac-roman": "Western, Mac"},
+    **{"cp850": "Western, DOS", "cp1250": "Central European", "iso8859-2": "Latin-2", "cp1257": "Baltic"},
+    **{"cp1254": "Turkish", "cp1253": "Greek", "cp1251": "Cyrillic", "koi8-r": "Cyrillic, KOI8", "cp1255": "Hebrew"},
+    **{"cp1256": "Arabic", "cp874": "Thai", "cp1258": "Vietnamese", "cp932": "Japanese", "euc-jp": "Japanese, EUC"},
+    **{"cp949": "Korean", "gb18030": "Chinese, GB", "big5": "Chinese, Big5"},
+}
 _DATA = {name: name.capitalize() for name in GENERATORS} | {"xor": "XOR", "ten": "Ten points"}
 _DATA |= {"long-servedio": "Long and Servedio"}
 _DATA |= {name: sample.title for name, sample in SAMPLES.items()}
@@ -72,6 +83,16 @@ class Settings:
     table: str = _code("The uploaded file's fingerprint", 64)
     target: int = _number("Target column", -1, -1, 9999)  # −1: the guess
     switched: tuple[int, ...] = _several("Columns switched from how they start")
+    sheet: int | None = _number("Sheet", None, 0, 9999)  # None and "auto": the reader decides
+    header: int | None = _number("Header row", None, 0, 9999)  # 0: there is none
+    separator: str = _choice("Separator", _titled("auto", "comma", "semicolon", "tab", "bar", "space", "colon"))
+    decimal: str = _choice("Decimal mark", _titled("auto", "point", "comma"))
+    encoding: str = _choice("Encoding", _ENCODINGS)
+    day_first: str = _choice("Dates", {"auto": "Auto", "yes": "Day first", "no": "Month first"})
+    skip_broken: int = _number("Leave out broken rows", 0, 0, 1)
+    as_number: tuple[int, ...] = _several("Columns read as numbers")
+    as_date: tuple[int, ...] = _several("Columns read as dates")
+    as_text: tuple[int, ...] = _several("Columns read as text")
     points: str = _code("Drawn points", 8000)
     data_view: str = _setting(  # empty: that of the data in use
         "", Choice(label="Your own data", options={"upload": "Upload a table", "draw": "Draw points"})
@@ -269,9 +290,13 @@ class Settings:
 SPECS: dict[str, Spec] = {entry.name: entry.metadata["spec"] for entry in fields(Settings)}
 DEFAULTS = Settings()
 MODEL_SETTINGS = ("algorithm", "lam", "beta", "gamma", "loss", "families", "max_depth", "max_iter", "step")
+READING_SETTINGS = (
+    *("sheet", "header", "separator", "decimal", "encoding", "day_first", "skip_broken"),
+    *("as_number", "as_date", "as_text"),
+)
 DATA_SETTINGS = (
     *("data", "size", "noise", "flipped", "mislabelled", "test_share", "seed", "side_a", "side_b"),
-    *("table", "target", "switched", "points"),
+    *("table", "target", "switched", "points", *READING_SETTINGS),
 )
 _ALWAYS_LINKED = {"data", "size", "noise", "flipped", "test_share", "seed", *MODEL_SETTINGS}
 

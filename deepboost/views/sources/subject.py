@@ -7,7 +7,7 @@ from deepboost.analysis.dataset import Dataset
 from deepboost.analysis.problem import REFUSALS, Problem
 from deepboost.analysis.tree_run import TreeRun, fit_trees
 from deepboost.estimators import BaseDeepBoost, DeepBoostClassifier, DeepBoostGammaClassifier
-from deepboost.views.settings.table import DATA_SETTINGS, Settings
+from deepboost.views.settings.table import DATA_SETTINGS, READING_SETTINGS, Settings
 from deepboost.views.sources.drawing import read_drawing
 from deepboost.views.sources.tables import Table, drawn_table, shipped_table, split, uploaded_table
 from deepboost.views.sources.upload import Upload
@@ -49,9 +49,14 @@ class Subject:
             return drawn_table(read_drawing(settings.points))
         if settings.data != "upload":
             return shipped_table(settings, n_classes)
+        return uploaded_table(self.read_upload, settings)
+
+    @property
+    def read_upload(self) -> Upload:
+        """The viewer's table, read as the link says."""
         if self.held_upload:
-            return uploaded_table(self.held_upload, settings)
-        if settings.table:
+            return self.held_upload.as_read_by(self.settings)
+        if self.settings.table:
             raise Problem("This run needs an uploaded table, which the server does not hold. Upload the same file.")
         raise Problem("There is no table yet. Upload one, or choose other data.")
 
@@ -75,6 +80,8 @@ class Subject:
         """Equal for equal rows, also once the rows themselves have left the cache."""
         key = self.settings.only(*DATA_SETTINGS)
         table = self.held_upload.fingerprint if key.data == "upload" and self.held_upload else ""
+        if self.held_upload and not key.table:
+            key = replace(key, **{name: getattr(self.held_upload.file.options, name) for name in READING_SETTINGS})
         return replace(key, table=table, points=key.points if key.data == "drawn" else "")
 
     def run_of(self, model: Settings) -> TreeRun:

@@ -131,7 +131,8 @@ def _voters(size: int, flipped: float, seed: int) -> Table:
 @cached
 def _uploaded(upload: Upload, settings: Settings) -> Table:
     features, target = upload.chosen(settings)
-    return Table(upload.frame[features], class_labels(upload.frame[target]), upload.code(features, target))
+    labels = class_labels(upload.frame[target])
+    return Table(upload.frame[features], labels, upload.code(features, target), file_rows=upload.file.rows)
 
 
 @cached

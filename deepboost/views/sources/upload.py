@@ -1,32 +1,59 @@
 """An uploaded table, and what the settings choose from it."""
 
-import hashlib
-import io
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
+from deepboost.analysis.cache import cached
 from deepboost.analysis.problem import Problem
-from deepboost.data.columns import ColumnProfile, guess_target, profile_columns, why_not_classes
+from deepboost.data.columns import ColumnKind, ColumnProfile, guess_target, profile_columns, why_not_classes
+from deepboost.data.encoding import TableEncoder
 from deepboost.data.limits import quoted
-from deepboost.data.reading import read_table
-from deepboost.views.settings.table import Settings
+from deepboost.views.settings.table import DEFAULTS, READING_SETTINGS, Settings
+from deepboost.views.sources.file import File
+
+_MOST_CATEGORIES = TableEncoder().max_categories
 
 
 @dataclass(frozen=True, eq=False)
 class Upload:
-    name: str
-    fingerprint: str
-    frame: pd.DataFrame
+    file: File
+
+    def __post_init__(self) -> None:
+        _ = self.frame  # raises `TableError` if the file was refused
 
     @classmethod
-    def read(cls, name: str, content: bytes) -> "Upload":
-        return cls(name, hashlib.sha256(content).hexdigest()[:24], read_table(io.BytesIO(content)))
+    def read(cls, name: str, content: bytes, options: Settings = DEFAULTS) -> "Upload":
+        return cls(File.read(name, content, options))
+
+    def as_read_by(self, settings: Settings) -> "Upload":
+        """With the link's options, which differ from this reading's after a step back in the browser."""
+        options = settings.only(*READING_SETTINGS)
+        return self if settings.table != self.fingerprint or options == self.file.options else _reread(self, options)
+
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    @property
+    def fingerprint(self) -> str:
+        return self.file.fingerprint
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self.file.table
 
     @property
     def nbytes(self) -> int:
-        return 8 * self.frame.size
+        return self.file.nbytes
+
+    @cached_property
+    def working_bytes(self) -> int:
+        """About what a run on it keeps: a bin for each encoded cell, numbers for each row, and copies of columns."""
+        used = (column for column in self.columns if column.starts_on)
+        width = sum(min(each.distinct, _MOST_CATEGORIES) if each.kind is ColumnKind.CATEGORY else 1 for each in used)
+        return len(self.frame) * (width + 60) + 3 * int(self.frame.memory_usage().sum())
 
     @cached_property
     def columns(self) -> list[ColumnProfile]:
@@ -67,5 +94,10 @@ class Upload:
     def code(self, features: list[str], target: str) -> str:
         return (
             "from deepboost import read_table\nfrom deepboost.data.labels import class_labels\n\n"
-            f"table = read_table({self.name!r})\nX = table[{features!r}]\ny = class_labels(table[{target!r}])"
+            f"table = {self.file.code}\nX = table[{features!r}]\ny = class_labels(table[{target!r}])"
         )
+
+
+@cached
+def _reread(upload: Upload, options: Settings) -> Upload:
+    return Upload.read(upload.name, upload.file.content, options)

@@ -1,0 +1,77 @@
+"""Score a second file with the model that the Model page shows."""
+
+from typing import cast
+
+import streamlit as st
+
+from deepboost.analysis.problem import REFUSALS
+from deepboost.data.limits import quoted
+from deepboost.data.writing import csv_bytes
+from deepboost.explorer.data.reading_view import show_reading
+from deepboost.explorer.data.receiving import attempt, file_box
+from deepboost.explorer.tables import TABLES
+from deepboost.explorer.viewer import Viewer
+from deepboost.explorer.widgets import show_problem
+from deepboost.player.words import counted
+from deepboost.views.data.preview import PREVIEW_ROWS
+from deepboost.views.data.scoring import error_report, predictions, read_to_score, scored
+from deepboost.views.settings.specs import Choice
+from deepboost.views.settings.table import DEFAULTS, SPECS, Settings
+from deepboost.views.sources.file import File
+from deepboost.views.sources.kept import kept_model, which_model
+
+
+def show_scoring(me: Viewer) -> None:
+    def take(name: str, content: bytes, options: Settings = DEFAULTS) -> None:
+        def keep() -> None:
+            TABLES.put(me.key, scored=None)
+            TABLES.check_room(me.key, 2 * len(content))
+            TABLES.put(me.key, scored=read_to_score(me.subject, name, content, options))
+
+        attempt(me, keep, f"{quoted(name)} was not scored. ")
+
+    file_box(me, "A file with the same features. Columns are matched by name.", "score_file", take)
+    if not (file := TABLES.desk(me.key).scored):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        titles = cast(Choice, SPECS["fit"]).options
+        st.session_state["scoring_fit"] = me.settings.fit
+        st.radio(
+            "Score with",
+            list(titles),
+            format_func=titles.get,
+            key="scoring_fit",
+            horizontal=True,
+            label_visibility="collapsed",
+            on_change=lambda: me.change(fit=st.session_state["scoring_fit"]),
+        )
+        st.button("Remove this file", icon=":material/close:", on_click=lambda: TABLES.put(me.key, scored=None))
+    try:
+        _results(me, file)
+    except REFUSALS as problem:
+        show_problem(problem, "scoring")
+    with st.expander("How it was read", expanded=file.reading.error is not None):
+        show_reading(file, "scored", lambda options: take(file.name, file.content, options))
+
+
+def _results(me: Viewer, file: File) -> None:
+    settings, table = me.settings, file.table
+    with st.spinner("Training…"):
+        fitted = kept_model(me.subject)
+    warnings, classes, threshold = scored(fitted, file).warnings, fitted.data.classes, settings.threshold
+    told = [f"{quoted(file.name)} has {counted(len(table), 'row')}.", *table.attrs["notes"][:10]]
+    told += [error_report(fitted, file, str(me.subject.table().labels.name), threshold), which_model(fitted, settings)]
+    if len(classes) == 2 and threshold != DEFAULTS.threshold:
+        told.append(f"It answers {quoted(classes[1])} above {threshold:.0%}, as set on the Model page.")
+    st.text(" ".join(told))
+    if warnings:
+        show_problem("\n".join(warnings[:20]), "unknown_categories")
+    st.download_button(
+        "Download the predictions",
+        lambda: csv_bytes(predictions(fitted, file, threshold)),
+        "predictions.csv",
+        "text/csv",
+        type="primary",
+        on_click="ignore",
+    )
+    st.dataframe(predictions(fitted, file, threshold).head(PREVIEW_ROWS), hide_index=True, height=180)
