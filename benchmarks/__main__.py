@@ -12,6 +12,7 @@ PARTS = {
     **dict.fromkeys(("compare", "fair_fight"), "compare"),
     "margins": "margins",
     "classroom": "classroom",
+    "survey": "survey",
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -11,6 +11,7 @@ from deepboost.data.unpacking import load_bytes
 from deepboost.explorer.tables import TABLES
 from deepboost.views.data.choices import adopting
 from deepboost.views.settings.table import DEFAULTS
+from deepboost.views.sources.file import File
 from deepboost.views.sources.upload import Upload
 
 
@@ -26,7 +27,10 @@ _offer: _Offer | None = None
 def offer(file: Path, key: str) -> None:
     """Raises `OSError`, `TableError` or `Problem` if the file cannot be learned from."""
     global _offer
-    upload = Upload.read(file.name, load_bytes(file))
+    read = File.read(file.name, load_bytes(file))
+    if (error := read.reading.error) and error.option:
+        raise Problem(f"{error} The Data page offers that choice: start without the file, and upload it there.")
+    upload = Upload(read)
     TABLES.budget += upload.nbytes + upload.working_bytes  # whoever starts the server knows what it can hold
     adopting(DEFAULTS, upload)
     _offer = _Offer(upload, key)

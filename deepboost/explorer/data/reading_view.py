@@ -40,15 +40,12 @@ def show_reading(file: File, place: str, read_with: Callable[[Settings], None], 
             if names := file.column_names:
                 at_fault = names.index(error.column) if error and error.column in names else 0
                 key = f"{place}_column_{file.fingerprint}_{len(names)}_{at_fault}"
-                column = st.selectbox("Column", range(len(names)), at_fault, names.__getitem__, key=key, width=160)
+                pair = st.container(horizontal=True, width=336, gap="xsmall")
+                column = pair.selectbox("Column", range(len(names)), at_fault, names.__getitem__, key=key, width=160)
                 kinds, kind = reading.type_menu(file, column), reading.chosen_type(options, column)
-                menu(
-                    label("Its type", "types"),
-                    f"type_{column}",
-                    kinds,
-                    kind,
-                    partial(reading.retyping, options, {column}),
-                )
+                with pair:
+                    change = partial(reading.retyping, options, {column})
+                    menu(label("Its type", "types"), f"type_{column}", kinds, kind, change)
             if error and options != reading.untyped(options):
                 st.button("Forget the chosen types", on_click=read_with, args=(reading.untyped(options),))
             if options.skip_broken or (error and error.option == "skip_broken"):

@@ -44,8 +44,8 @@ def _describe(me: Viewer, upload: Upload) -> None:
     (rows, columns), notes = upload.frame.shape, upload.frame.attrs["notes"]
     size = f"{quoted(upload.name)} has {counted(rows, 'row')} and {counted(columns, 'column')}."
     words, button = st.columns([3, 1])
-    with words.container(height=110 if len(notes) > 3 else "content", border=False):
-        st.text("\n".join([size, *notes]))
+    with words.container(height=115 if sum(map(len, notes)) > 400 else "content", border=False):
+        st.text(" ".join([size, *notes]))
     if "data" not in me.settings.hide:
         button.button("Remove the table", icon=":material/close:", on_click=remove_table, args=(me,), width="stretch")
 

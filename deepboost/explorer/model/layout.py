@@ -8,8 +8,6 @@ import streamlit as st
 from deepboost.explorer.widgets import show_chart
 from deepboost.views.model.plotting import Chart
 
-_SHARES = ("Its say", "Rows", "Right", "Its chance")
-
 
 def heading(title: str, told: str) -> None:
     st.markdown(f"**{title}**", help=told)
@@ -21,8 +19,7 @@ def draw(chart: Chart, height: int, key: str = "", titled: bool = True) -> Any:
     return show_chart(chart.figure, chart.title, key, height, top=30 if chart.figure.layout.showlegend else 6)
 
 
-def show_table(table: pd.DataFrame, height: int, **options: Any) -> Any:
-    shares = [name for name in _SHARES if name in table]
-    percent = {name: st.column_config.NumberColumn(format="%.1f%%") for name in shares}
-    table = table.assign(**{name: 100 * table[name] for name in shares})
-    return st.dataframe(table, hide_index=True, height=height, column_config=percent, placeholder="", **options)
+def show_rules(table: pd.DataFrame) -> None:
+    """As HTML, in which a long rule wraps. Its fractions are shares."""
+    markup = table.to_html(index=False, border=0, escape=True, na_rep="", float_format="{:.1%}".format)
+    st.html(f'<div class="db-rules" tabindex="0">{markup}</div>')

@@ -8,7 +8,7 @@ from deepboost.analysis.model.hardest import hardest_rows, verdict_on
 from deepboost.analysis.model.quality import commonest_marks, marks_of, rivals_on
 from deepboost.analysis.patience import LongFit
 from deepboost.analysis.problem import Problem
-from deepboost.explorer.model.layout import draw, heading, show_table
+from deepboost.explorer.model.layout import draw, heading, show_rules
 from deepboost.explorer.viewer import Viewer
 from deepboost.explorer.widgets import colours, show_problem
 from deepboost.views.model import hardest, learned, quality
@@ -109,9 +109,9 @@ def _learned(me: Viewer, fitted: Fitted) -> None:
         "The heaviest trees, as rules",
         "Each tree has one rule for any row, and votes by it. *Its say* is the tree's share of all the votes. *Rows* "
         "is the share of training rows that the rule covers, and *Right* how many of those it gets right. A later tree "
-        "mends the earlier ones' mistakes, so alone it may look poor. Double-click a long rule to read it all.",
+        "mends the earlier ones' mistakes, so alone it may look poor.",
     )
-    show_table(learned.heaviest_rules(fitted), 215)
+    show_rules(learned.heaviest_rules(fitted))
 
 
 def _rows(me: Viewer, fitted: Fitted) -> None:
@@ -136,9 +136,11 @@ def _rows(me: Viewer, fitted: Fitted) -> None:
             "is judged by a *twin*: the same recipe, fitted on three quarters of the training rows, without it. "
             "Rows count from 1, without the header; *In the file* counts as a spreadsheet does.",
         )
-        show_table(
+        st.dataframe(
             hardest.hardest_table(fitted, subject.table().file_rows),
-            480,
+            height=480,
+            hide_index=True,
+            column_config={"Its chance": st.column_config.NumberColumn(format="percent", step=0.001)},
             key=key,
             on_select=take_pick,
             selection_mode=["single-row", "single-cell"],
@@ -157,6 +159,6 @@ def _rows(me: Viewer, fitted: Fitted) -> None:
             heading(
                 "Which trees decided it?",
                 "The heaviest trees, with the rule by which each votes on this row. *Its say* is its share of the "
-                "votes on these two classes. Double-click a long rule to read it all.",
+                "votes on these two classes.",
             )
-            show_table(hardest.deciding_trees(fitted, verdict), 180)
+            show_rules(hardest.deciding_trees(fitted, verdict))

@@ -23,7 +23,7 @@ def _scene(run: TreeRun, title: str) -> Scene:
     ground = ground_of(run)
     marks = [surface_mark(run, ground), *ground.points(run.data, radius=3)]
     panels = [
-        surface_panel(run, ground, marks, "Colour is the model's vote, f."),
+        surface_panel(run, ground, marks, ""),
         error_panel(run, tab="Error"),
         tree_panel(run, tab="Tree"),
     ]

@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from copy import copy
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from deepboost.arrays import Array
-from deepboost.data.reading import Reading, inspect_table
+from deepboost.data.reading import Reading, TableError, inspect_table
 from deepboost.data.values import TYPES
 from deepboost.views.settings.table import DEFAULTS, READING_SETTINGS, Settings
 
@@ -71,7 +71,7 @@ class File:
     def table(self) -> pd.DataFrame:
         """Raises `TableError` if the file was refused."""
         if self.reading.table is None:
-            raise copy(self.reading.error) or AssertionError  # a raised error would hold its callers' frames
+            raise TableError(re.sub(r" \(\w+=\)\.$", ".", str(self.reading.error)))  # here an option is a control
         return self.reading.table
 
     @cached_property
