@@ -124,7 +124,7 @@ def test_only_choosing_flatters_and_the_choice_is_tested_on_other_rows():
 
 @threadpool_limits.wrap(limits=1)
 def test_each_contestant_chooses_by_cross_validation_on_one_budget_and_never_sees_the_test_rows():
-    data = subject_with(size=150, flipped=0.1).data
+    data = subject_with(flipped=0.1).data
     *_, real = stream_contest(Splits([3], lambda _: data, True))
     *_, upside_down = stream_contest(Splits([3], lambda _: replace(data, y_test=1 - data.y_test), True))
     assert [entry.setting for entry in real.entries] == [entry.setting for entry in upside_down.entries]
@@ -141,6 +141,13 @@ def test_each_contestant_chooses_by_cross_validation_on_one_budget_and_never_see
         assert entry.test_error == pytest.approx(1 - model.fit(data.X, data.y).score(data.X_test, data.y_test))
 
 
+def test_scikit_learn_can_learn_from_few_rows_and_past_an_empty_column():
+    data = subject_with(data="blobs", size=30, noise=0).data
+    data = replace(data, X=np.c_[data.X, np.full(30, np.nan)], X_test=np.c_[data.X_test, data.y_test])
+    *_, found = stream_contest(Splits([0], lambda _: data, True))
+    assert found.column("test_error")["scikit-learn"] < 0.15
+
+
 def test_intervals_are_paired_t_intervals_and_wider_where_splits_share_rows():
     ours, theirs = np.random.default_rng(0).normal(size=(2, 12))
     lead = paired_interval(theirs - ours, 0.9, 0)
@@ -154,6 +161,7 @@ def test_intervals_are_paired_t_intervals_and_wider_where_splits_share_rows():
 def test_the_verdict_names_only_what_an_interval_shows():
     ahead, behind, level = Lead(2, 1, 3), Lead(-2, -3, -1), Lead(2, -0.1, 4)
     assert verdict({"A": level, "B": Lead(0, 0, 0)}).startswith("No clear winner")
+    assert "up to 3.0 points" in verdict({"A": Lead(0, -0.01, 0.01), "B": Lead(-0.01, -0.03, 0.01)})
     assert verdict({"A": ahead, "B": ahead, "C": ahead}) == "Here DeepBoost beats A, B and C."
     assert verdict({"A": ahead, "B": behind, "C": level}) == (
         "Here DeepBoost beats A, and loses to B. There is no clear difference from C."

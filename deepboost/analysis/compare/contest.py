@@ -143,9 +143,9 @@ def _everyday(name: str, data: Dataset, seed: int, state: Contest) -> Generator[
 
 
 def _staged_errors(X: Floats, y: Ints, X_test: Floats, y_test: Ints, depth: int, rounds: int) -> Floats:
-    model = HistGradientBoostingClassifier(
-        learning_rate=LEARNING_RATE, max_iter=rounds, max_depth=depth, early_stopping=False, random_state=0
-    )
+    leaf = int(np.clip(len(y) // 10, 1, 20))  # its default, 20 rows, would forbid every split of a small drawing
+    model = HistGradientBoostingClassifier(learning_rate=LEARNING_RATE, early_stopping=False, random_state=0)
+    model.set_params(max_iter=rounds, max_depth=depth, min_samples_leaf=leaf)
     known = ~np.isnan(X).all(axis=0)  # it refuses a column with no values
     with _openmp().limit(limits=1):  # its threads stall on a busy machine
         stages = model.fit(X[:, known], y).staged_decision_function(X_test[:, known])

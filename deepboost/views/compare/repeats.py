@@ -16,7 +16,7 @@ from deepboost.views.settings.table import Settings
 from deepboost.views.sources.subject import Subject, estimator_for
 from deepboost.views.sources.tables import split
 
-N_SPLITS = {"ours": 20, "rivals": 20, "along": 20, "flattery": 12, "contest": 12}
+N_SPLITS = {"ours": 20, "rivals": 20, "along": 20, "flattery": 12, "contest": 10}
 LAMS = (0, 0.003, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3)
 _EVERYDAY_FITS = 3  # of ours take as long as one of scikit-learn's settings
 _SHELVES: dict[str, Shelf[Any]] = {

@@ -60,6 +60,10 @@ class Unfolding:
     def progress(self) -> float:
         return float(min(job.state.progress for job in self.jobs))
 
+    @property
+    def _has_results(self) -> bool:
+        return all(job.state.n_splits for job in self.jobs)
+
     def _advance(self) -> None:
         min(self.jobs, key=lambda job: job.state.progress).advance()
 
@@ -84,9 +88,11 @@ class Unfolding:
             label = f"Resume from {self.progress:.0%}" if self.progress else "Run the study"
             cost = f"This study takes {duration(self.seconds)} of one core. Leaving this view pauses it."
             return Draft(self._so_far(cost), None, [Button(label, CARRY_ON, primary=True)])
-        deadline = time.monotonic() + _MOMENT_SECONDS
+        deadline, had_results = time.monotonic() + _MOMENT_SECONDS, self._has_results
         while self.waiting and time.monotonic() < deadline:
             self._advance()
+            if self._has_results and not had_results and self.seconds > 2 * _MOMENT_SECONDS:
+                break  # the first picture does not wait
         if not self.waiting:
             return None
         scene = self._so_far(f"Still fitting: {self.progress:.0%} done. Draw no conclusion yet.")
@@ -94,5 +100,4 @@ class Unfolding:
 
     def _so_far(self, sentence: str) -> Scene:
         states = [job.state for job in self.jobs]
-        has_results = all(state.n_splits for state in states)
-        return replace(self.view.scene(self.settings, *states) if has_results else Scene(), sentence=sentence)
+        return replace(self.view.scene(self.settings, *states) if self._has_results else Scene(), sentence=sentence)

@@ -28,7 +28,11 @@ def verdict(leads: Mapping[str, Lead]) -> str:
     better = [name for name, lead in leads.items() if lead.high < 0]
     level = [name for name in leads if name not in beaten + better]
     if not beaten and not better:
-        return "No clear winner: with every algorithm tuned alike, luck could explain the differences from DeepBoost."
+        unseen = max(max(-lead.low, lead.high) for lead in leads.values())
+        return (
+            "No clear winner: with every algorithm tuned alike, luck could explain the differences from DeepBoost. "
+            f"A true difference of up to {in_points(unseen)} could still be hiding."
+        )
     found = [f"{word} {_listed(names)}" for word, names in (("beats", beaten), ("loses to", better)) if names]
     return f"Here DeepBoost {', and '.join(found)}." + (
         f" There is no clear difference from {_listed(level)}." if level else ""
