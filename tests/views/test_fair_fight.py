@@ -24,7 +24,7 @@ from deepboost.player.protocol import Move
 from deepboost.views.compare import repeats
 from deepboost.views.compare.repeats import LAMS, depth_jobs, splits_of
 from deepboost.views.compare.unfolding import CARRY_ON, STUDY_VIEWS, Unfolding
-from deepboost.views.compare.winner import verdict
+from deepboost.views.compare.winner import verdict, winner_scene
 from deepboost.views.sources.drawing import Drawing
 from tests.views.scenes import panels, scene_of, subject_with
 
@@ -139,6 +139,13 @@ def test_each_contestant_chooses_by_cross_validation_on_one_budget_and_never_see
         assert len(search.cv_results_["params"]) == contest.BUDGET
         assert cross_val_score(model, data.X, data.y, cv=folds).mean() == pytest.approx(search.best_score_)
         assert entry.test_error == pytest.approx(1 - model.fit(data.X, data.y).score(data.X_test, data.y_test))
+
+
+def test_a_contest_can_be_drawn_from_its_first_pair_of_results_on():
+    subject = subject_with(size=40)
+    states = {len(state.entries): state for state in stream_contest(splits_of(subject, 2)) if state.n_splits}
+    assert list(states) == [2, 3, 4, 8]
+    assert all(winner_scene(subject.settings, state).packed for state in states.values())
 
 
 def test_scikit_learn_can_learn_from_few_rows_and_past_an_empty_column():

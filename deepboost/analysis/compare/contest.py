@@ -57,13 +57,14 @@ class Lead(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    entries: Sequence[Entry]  # of the finished splits
+    entries: Sequence[Entry]  # of the finished splits; until there is one, of the first split so far
     overlap: float  # test rows for each training row, if splits share their rows; otherwise 0
     progress: float
 
     @property
     def n_splits(self) -> int:
-        return len(self.entries) // len(BRAKES)
+        """On which DeepBoost has met a rival."""
+        return len({entry.seed for entry in self.entries if entry.algorithm != OURS})
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -72,10 +73,10 @@ class Contest:
         )
 
     def column(self, name: str) -> dict[str, Floats]:
-        """For each algorithm, its value in every finished split."""
+        """For each algorithm, its value in every split."""
         return {
             algorithm: np.array([getattr(entry, name) for entry in self.entries if entry.algorithm == algorithm])
-            for algorithm in BRAKES
+            for algorithm in dict.fromkeys(entry.algorithm for entry in self.entries)
         }
 
     @cached_property
@@ -105,7 +106,7 @@ def stream_contest(splits: Splits) -> Iterator[Contest]:
     for done, seed in enumerate(splits.seeds):
         data, before = splits.make(seed), tuple(entries)
         for place, name in enumerate(BRAKES):
-            state = Contest(before, overlap, (done + place / len(BRAKES)) / len(splits.seeds))
+            state = Contest(before or tuple(entries), overlap, (done + place / len(BRAKES)) / len(splits.seeds))
             entries.append((yield from (_everyday if name == EVERYDAY else _ours)(name, data, seed, state)))
     yield Contest(tuple(entries), overlap, 1.0)
 
