@@ -1,10 +1,10 @@
 """Tell a file's format by its content, and hand it to the library that parses it."""
 
+import csv
 import io
 import re
 from itertools import chain
 
-import arff  # SciPy's reader refuses strings, accents and sparse rows
 import chardet
 import pyarrow as pa
 
@@ -56,13 +56,18 @@ def _as_utf8(raw: bytes, reading: Reading) -> bytes:
 
 
 def _read_arff(data: bytes, reading: Reading) -> list[Column]:
-    text = re.sub(r"(?im)^(@attribute\s.*\s)date\b(?:\s+['\"y].*)?\s*?$", r"\1string", data.decode())
-    try:
-        content = arff.loads(text, return_type=arff.DENSE_GEN)
-        reading.header = 1
-        return read_rows(chain([[name for name, _ in content["attributes"]]], content["data"]), reading)
-    except arff.ArffException as error:
-        raise TableError(f"The ARFF file is broken: {str(error).replace(', at line -1', '')}") from error
+    """SciPy reads the header. It refuses strings and accents in the rows, which are CSV and are read as that."""
+    from scipy.io.arff import loadarff
+
+    head, *body = re.split(r"(?im)^\s*@data\b.*", data.decode(), maxsplit=1)
+    head = re.sub(r"(?im)^(\s*@attribute\s+(?>'.*?'|\".*?\"|\S+)\s+)(?:string|date)\b.*", r"\1real", head)
+    names = [name.strip("'\"") for name in loadarff(io.StringIO(f"{head}\n@data\n"))[1].names()]
+    text = re.sub(r"(?m)^[ \t]*(?:%.*)?\n", "", "".join(body))
+    if text.startswith("{"):
+        raise TableError("The ARFF file has sparse rows. Save it with every cell, as Weka's SparseToNonSparse does.")
+    quote, reading.header = found[1] if (found := re.search(r"""(?m)(?:^|,) *(['"])""", text)) else "'", 1
+    rows = csv.reader(io.StringIO(text), quotechar=quote, escapechar="\\", skipinitialspace=True)
+    return read_rows(chain([names], rows), reading)
 
 
 def _read_libsvm(data: bytes, reading: Reading) -> list[Column]:

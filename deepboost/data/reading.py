@@ -1,5 +1,6 @@
 """Read a user's table, whatever saved it."""
 
+import csv
 import lzma
 import zipfile
 import zlib
@@ -22,7 +23,7 @@ __all__ = ["Reading", "TableError", "inspect_table", "read_table"]
 
 _DAMAGE = (
     *(OSError, EOFError, LookupError, ValueError, OverflowError, RuntimeError),  # zipfile's, for a password
-    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, pa.ArrowException, CalamineError),
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, pa.ArrowException, CalamineError, csv.Error),
 )
 _DECIDED = ("sheet", "header", "separator", "decimal", "encoding", "day_first")
 

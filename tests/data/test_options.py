@@ -151,6 +151,15 @@ def test_arff_with_strings_dates_and_gaps():
     assert table["c"].isna().tolist() == [False, True]
 
 
+def test_arff_with_comments_late_quotes_and_a_bad_row():
+    head = "% c\n@relation r\n\n@attribute 'a date' real\n@attribute c {u, 'v, w'}\n@DATA\n"
+    table = read(head + "1, u\n% note\n\n2, 'v, w'\n")
+    assert table.to_dict("list") == {"a date": [1, 2], "c": ["u", "v, w"]}
+    for rows, cause in (("1,u\n2,u\n3\n4,u\n5,u\n", "1 cells where 2"), ("{0 1}\n", "sparse"), ("", "no rows")):
+        with pytest.raises(TableError, match=cause):
+            read(head + rows)
+
+
 def test_a_scored_libsvm_file_has_the_features_that_it_never_mentions():
     scored = read("1 1:5\n0 2:7\n", like=read("1 1:1 3:1\n0 2:1\n"))
     assert scored.to_numpy().tolist() == [[1, 5, 0, 0], [0, 0, 7, 0]]

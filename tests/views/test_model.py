@@ -128,7 +128,8 @@ def test_the_file_and_the_python_are_the_model_on_the_page(query, tmp_path, monk
 
 AWKWARD = pd.DataFrame(
     {
-        "day": pd.date_range("2024-01-01", periods=40).astype(str),
+        "day": [*pd.date_range("2024-01-01", periods=36).astype(str), *["9999-12-31"] * 4],
+        "vast": np.arange(40) * 1e300,
         "empty but one": [1.5, 2.5] + [None] * 38,
         "label": ["a"] * 20 + ["b"] * 19 + ["lone"],
     }

@@ -26,6 +26,7 @@ from deepboost.data.splits import hold_out
 
 _LEAST_CHANCE = 1e-15
 _RIVALS_CELLS = 5_000_000  # they need every cell as a float, and copy them several times
+_LARGEST = 1e100  # whose square is finite, as standardising needs
 _CURVE_POINTS = 400
 _CALIBRATION_BINS = 10
 
@@ -120,10 +121,14 @@ def rivals_on(data: Dataset) -> Rivals:
     linear = make_pipeline(imputer, StandardScaler(), LogisticRegression(max_iter=300))
     # Early stopping holds out rows of every class, and refuses a class of one.
     boosting = HistGradientBoostingClassifier(early_stopping="auto" if np.bincount(y).min() > 1 else False)
+
+    def tamed(X: Floats) -> Floats:
+        return np.clip(X[:, filled], -_LARGEST, _LARGEST)
+
     marks = []
     with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         for model in (linear, boosting.set_params(random_state=0)):
-            model.fit(X[:, filled], y)
-            chances = np.vstack([model.predict_proba(batch[:, filled]) for batch in in_batches(judged)])
+            model.fit(tamed(X), y)
+            chances = np.vstack([model.predict_proba(tamed(batch)) for batch in in_batches(judged)])
             marks.append(marks_of(chances, labels))
     return Rivals(marks[0], marks[1], len(rows))

@@ -94,13 +94,13 @@ def _receive(me: Viewer, name: str, content: bytes) -> None:
 def _offer(me: Viewer, file: File) -> None:
     try:
         upload = Upload(file)
-        TABLES.check_room(me.key, file.nbytes + upload.working_bytes)
+        if not attempt(me, lambda: TABLES.check_room(me.key, file.nbytes + upload.working_bytes), _not_used(file.name)):
+            return  # and the file is not kept
         changes = adopting(me.settings, upload, me.subject.held_upload)
         TABLES.hold(me.key, upload)
     except REFUSALS as problem:
         _set_aside(me, Refused(file, str(problem)))
     else:
-        me.receiving.refusal = ""
         me.change(**changes)
 
 

@@ -42,7 +42,7 @@ def importance_chart(colours: Colours, fitted: Fitted, chosen: int) -> Chart:
 def dependence_chart(colours: Colours, fitted: Fitted, column: int) -> Chart:
     names, coder, found = fitted.data.classes, fitted.data.encoder.coders_[column], dependence_on(fitted, column)
     figure, is_category = go.Figure(), isinstance(coder, Categories)
-    x = pd.to_datetime(found.values, unit="D") if isinstance(coder, Date) else found.values
+    x = (found.values * 86_400).astype("datetime64[s]").astype(str) if isinstance(coder, Date) else found.values
     swings = np.ptp(found.chances, axis=0) if len(found.values) else np.zeros(len(names))
     in_legend = np.argsort(-swings)[:_MOST_IN_LEGEND]
     for k in [1] if len(names) == 2 else range(len(names)):
