@@ -23,6 +23,7 @@ from deepboost.analysis.patience import spend
 from deepboost.analysis.rows import in_batches
 from deepboost.arrays import Floats, Ints
 from deepboost.data.splits import hold_out
+from deepboost.two_learner.blas import one_blas_thread
 
 _LEAST_CHANCE = 1e-15
 _RIVALS_CELLS = 5_000_000  # they need every cell as a float, and copy them several times
@@ -126,7 +127,8 @@ def rivals_on(data: Dataset) -> Rivals:
         return np.clip(X[:, filled], -_LARGEST, _LARGEST)
 
     marks = []
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    quietly = warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
+    with one_blas_thread(), threadpool_limits(1, "openmp"), quietly:  # on a busy server threads only wait
         for model in (linear, boosting.set_params(random_state=0)):
             model.fit(tamed(X), y)
             chances = np.vstack([model.predict_proba(tamed(batch)) for batch in in_batches(judged)])
