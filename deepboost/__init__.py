@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from deepboost.estimators import DeepBoostClassifier as DeepBoostClassifier
     from deepboost.estimators import DeepBoostGammaClassifier as DeepBoostGammaClassifier
     from deepboost.largest_margin import max_margin as max_margin
+    from deepboost.notebook.widget import watch as watch
     from deepboost.saving import load as load
     from deepboost.saving import save as save
     from deepboost.theory.bound import margin_bound as margin_bound
@@ -25,6 +26,7 @@ _HOMES = {
     "max_margin": "largest_margin",
     "read_table": "data.reading",
     "save": "saving",
+    "watch": "notebook.widget",
 }
 __all__ = list(_HOMES)
 

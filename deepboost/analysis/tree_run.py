@@ -11,7 +11,7 @@ from deepboost.analysis.patience import fit_seconds, replay_seconds, spend
 from deepboost.analysis.rows import in_batches
 from deepboost.analysis.run import Recipe, Run
 from deepboost.analysis.training import fit_on
-from deepboost.arrays import Bits, Floats, Ints
+from deepboost.arrays import Bits, Bools, Floats, Ints
 from deepboost.engine.forest import Forest, pack_bits
 from deepboost.estimators import BaseDeepBoost
 from deepboost.theory.losses import starting_objective
@@ -118,15 +118,16 @@ class TreeRun(Run[BaseDeepBoost]):
 
     @cached_property
     def train_errors(self) -> Floats:
-        return np.append(self.data.y.mean(), self.trace.steps["train_error"])
+        """Every row counts once, whatever its sample weight."""
+        if self.trace.sample_weights is None:
+            return np.append(self.data.y.mean(), self.trace.steps["train_error"])
+        return _errors(self.margins(), self.data.y)
 
     @cached_property
     def test_errors(self) -> Floats:
-        """NaN without test rows. As in `predict`, f = 0 means the first class."""
         if not self.data.has_test:
             return np.full(self.n_rounds + 1, np.nan)
-        positive = self.data.y_test == 1
-        return np.concatenate([((m < 0) | ((m == 0) & positive)).mean(axis=1) for m in self.margins(test=True)])
+        return _errors(self.margins(test=True), self.data.y_test)
 
     @cached_property
     def objectives(self) -> Floats:
@@ -155,6 +156,15 @@ class TreeRun(Run[BaseDeepBoost]):
         """Add up (frames, coordinates) into (frames, depths)."""
         depths = self.trace.coordinates["depth"]
         return np.column_stack([values[:, depths == k].sum(axis=1) for k in range(self.trace.max_depth + 1)])
+
+
+def is_wrong(margins: Floats, labels: Ints) -> Bools:
+    """As in `predict`, f = 0 means the first class."""
+    return np.asarray((margins < 0) | ((margins == 0) & (labels == 1)))
+
+
+def _errors(stretches: Iterator[Floats], labels: Ints) -> Floats:
+    return np.concatenate([is_wrong(margins, labels).mean(axis=1) for margins in stretches])
 
 
 def fit_trees(data: Dataset, estimator: BaseDeepBoost) -> TreeRun:

@@ -11,6 +11,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+import psutil
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[2]
@@ -26,7 +27,11 @@ def free_port():
 
 @contextmanager
 def serving(
-    *arguments, command=(sys.executable, "-m", "deepboost.launcher", "--no-browser", "--port"), port=None, **popen
+    *arguments,
+    command=(sys.executable, "-m", "deepboost.launcher", "--no-browser", "--port"),
+    port=None,
+    probe="_stcore/health",
+    **popen,
 ):
     """Yield the address and the process of a server. `command` ends with the option that takes the port."""
     port = port or free_port()
@@ -38,12 +43,14 @@ def serving(
         for _ in range(2400):
             assert process.poll() is None, "the server stopped"
             try:
-                direct.open(f"{address}/_stcore/health").close()
+                direct.open(f"{address}/{probe}").close()
                 break
             except OSError:
                 time.sleep(0.025)
         yield address, process
     finally:
+        for child in psutil.Process(process.pid).children(recursive=True) if process.poll() is None else ():
+            child.kill()
         process.kill()
         process.wait()
 

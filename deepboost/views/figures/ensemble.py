@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from deepboost.analysis.replay import Replay
-from deepboost.analysis.tree_run import LEVELS, TreeRun
+from deepboost.analysis.tree_run import LEVELS, TreeRun, is_wrong
 from deepboost.arrays import Array, Floats
 from deepboost.player.channels import Each, Either
 from deepboost.player.scene import Axis, Mark, Panel, mark
@@ -101,10 +101,9 @@ class DrawnRows(NamedTuple):
 
     @classmethod
     def of(cls, run: TreeRun, replay: Replay) -> "DrawnRows":
-        margins, is_positive = replay.margins, run.data.y[replay.rows] == 1
-        is_wrong = (margins < 0) | ((margins == 0) & is_positive & (run.norms > 0)[:, None])
+        wrong = is_wrong(replay.margins, run.data.y[replay.rows]) & (run.norms > 0)[:, None]
         weights = (replay.weights[run.states] * len(run.data.y)).astype(np.float32)
-        return cls(weights, Each(is_wrong), _as_bytes(run.trace.forest.votes(run.data.X[replay.rows])))
+        return cls(weights, Each(wrong), _as_bytes(run.trace.forest.votes(run.data.X[replay.rows])))
 
 
 def weighted_surface(run: TreeRun, drawn: DrawnRows, ground: Ground, pickable: bool = False) -> Panel:

@@ -23,9 +23,7 @@ def sentences(run: TreeRun, d: Decisions) -> list[str]:
     if not run.n_rounds:
         return [_why_empty(run, d)]
     steps, pulls = run.trace.steps, d.pull
-    told = [
-        "No tree yet: f = 0, and every row weighs the same. The panels look ahead to round 1. Press play, or space."
-    ]
+    told = ["No tree yet: f = 0. The panels look ahead to round 1. Press play, or space."]
     columns = (steps[name].tolist() for name in ("coordinate", "n_known", "alpha", "error"))
     depths = run.trace.coordinates["depth"].tolist()
     for t, (k, n_known, after, error) in enumerate(zip(*columns, strict=True), 1):

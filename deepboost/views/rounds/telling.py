@@ -12,8 +12,8 @@ from deepboost.player.words import text
 from deepboost.views.figures.narration import sentences
 
 _WHAT_HAPPENS = {
-    "nothing yet": "No tree has voted yet, and every point weighs the same. Press play.",
-    "first": "Round 1 starts with one small tree, tree 0, which is right on {right:%} of the points. Press play: "
+    "nothing yet": "No tree has voted yet. Press play.",
+    "first": "Round 1 starts with one tree, tree 0, which is right on {right:%} of the points. Press play: "
     "its mistakes will weigh more, and new trees will join the vote to put them right.",
     "adds": "Round {t:d} adds tree {tree:d}, grown for the points that the vote finds hardest. Counting each point by "
     "its weight, it is right on {right:%}, and it gets a say of {after}.",
@@ -51,7 +51,7 @@ def round_sentence(run: TreeRun, d: Decisions) -> Either:
     is_new = run.moved == np.append(0, run.trace.steps["n_known"])
     conditions = {
         "nothing yet": run.frames == 0,
-        "first": (run.frames == 1) & (run.n_rounds > 1),
+        "first": (run.frames == 1) & (run.n_rounds > 1) & (run.trace.sample_weights is None),
         "adds": is_new,
         "brings back": before == 0,
         "drops": after == 0,
@@ -70,6 +70,7 @@ def stages(run: TreeRun, d: Decisions) -> list[Stage]:
     values = _values(run, d)
     wrong = np.rint(run.train_errors * len(run.data.y))
     values |= {"wrong": Each(wrong), "were": Each(wrong[run.states])}
+    is_even = run.trace.sample_weights is None
     is_first, is_less = Each(run.frames <= 1), Each(np.abs(d.alpha + d.taken.size) < np.abs(d.alpha))
 
     def told(plain: list[str], which: Any, maths: str) -> Either:
@@ -79,7 +80,7 @@ def stages(run: TreeRun, d: Decisions) -> list[Stage]:
         [
             "The worse the vote so far treats a point, the more it now weighs. Wrong points swell, so that the next "
             "tree must attend to them.",
-            "At the start every point weighs the same.",
+            "At the start every point weighs the same." if is_even else "The points start with their given weights.",
         ],
         is_first,
         "Each row's weight D(i) is the slope of the loss at its y f(x), scaled so that the weights add up to 1.",
