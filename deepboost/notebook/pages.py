@@ -31,7 +31,11 @@ class NotebookPage(Page):
         if not subject.is_own(settings):
             back = {name: str(getattr(subject.own_settings, name)) for name in LIVE}
             tools.append(Button("Back to your model", Move(changes=back)))
-        row: list[Control | Button] = [*pages, *_class_menu(subject), *(control(settings, name) for name in MODEL_CONTROLS)]
+        row: list[Control | Button] = [
+            *pages,
+            *_class_menu(subject),
+            *(control(settings, name) for name in MODEL_CONTROLS),
+        ]
         return Controls(row, tools, fixed=self.caption(subject))
 
     def scene(self, subject: Subject) -> Scene:

@@ -4,7 +4,7 @@ import { HostFailure } from "../player/js/exchange.js";
 import { Player } from "../player/js/player.js";
 import { element } from "../player/js/words.js";
 
-const GRID_HEIGHT = 540;
+const GRID_HEIGHT = 600;
 const PATIENCE_MS = 1200;
 const FOLLOW_MS = 200;
 const WAITING = "Waiting for the kernel. If it has stopped or restarted, run this cell again.";

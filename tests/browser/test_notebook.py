@@ -67,7 +67,6 @@ def test_the_example_plays_retrains_and_saves(lab, browser, tmp_path):
     with repainting(lab):
         player(lab).get_by_role("button", name="Back to your model").click()
     expect(panel(lab, "error")).to_contain_text(error_at(0.05, 5))
-    lab.screenshot(path="/tmp/s/lab.png")
 
     saved = open_page(browser, (tmp_path / "run.html").as_uri(), offline=True)
     settle(saved)

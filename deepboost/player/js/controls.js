@@ -5,15 +5,23 @@ import { element, setText } from "./words.js";
 function addValueBox(row, label, change) {
   const box = element("input", "db-value", row, { type: "text", inputMode: "decimal", ariaLabel: label });
   let isEdited = false;
+  let isSent = false;
+  const send = () => {
+    isEdited = false;
+    if (!isSent) change(box.value);
+  };
   box.oninput = () => {
-    isEdited = true;
+    [isEdited, isSent] = [true, false];
   };
   box.onblur = () => {
-    isEdited = false;
+    [isEdited, isSent] = [false, false];
   };
-  box.onchange = () => {
-    isEdited = false;
-    change(box.value);
+  box.onchange = send;
+  // A notebook keeps Enter from ending in a change.
+  box.onkeydown = ({ key }) => {
+    if (key !== "Enter") return;
+    send();
+    isSent = true;
   };
   return (value) => {
     if (!isEdited) box.value = value;

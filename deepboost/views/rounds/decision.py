@@ -31,7 +31,7 @@ def worth_panel(d: Decisions, change: Floats, title: str = "2 Is it worth its pr
     longest = np.maximum(np.maximum(np.abs(pull), d.price), 1e-300)
     lengths, numbers = np.column_stack([pull, d.price]) / longest[:, None], np.column_stack([pull, d.price])
     rows, answer = np.array([1.0, 0.0]), Each(np.where(d.gradient == 0, 0, np.where(pull > d.price, 1, 2)))
-    names = ["its pull, which lowers the loss: ", "its price, which grows with its size: "]
+    names = ["its pull on the loss: ", "its price, for its size: "]
     marks = [
         mark(
             "bars", x=0, x2=Each(np.maximum(lengths, 0)), y=rows + 0.06, y2=rows + 0.5, color=["positive", "adaboost"]
@@ -53,7 +53,7 @@ def worth_panel(d: Decisions, change: Floats, title: str = "2 Is it worth its pr
     )
 
 
-def stride_panel(d: Decisions, change: Floats, title: str = "3 How much say should it have?") -> Either:
+def stride_panel(d: Decisions, change: Floats, title: str = "3 How much say does it get?") -> Either:
     """`change` is F's change on `d.grid`."""
     step, says = d.taken.size, d.alpha[:, None] + d.grid
     landing, before, after = d.on_grid(change, step), Each(d.alpha), Each(d.alpha + step)

@@ -101,7 +101,7 @@ def _with_prices(run: TreeRun, bars: _Bars) -> list[Mark]:
 
 def direction_panel(run: TreeRun, replay: Replay) -> Either:
     d, rows = replay.decisions, (_known(run, replay), _new(run))
-    x = Axis("", (0, 1), ticks=[(_DIVIDE / 2, "trees so far, by number"), ((1 + _DIVIDE) / 2, "new trees")])
+    x = Axis("", (0, 1), ticks=[(_DIVIDE / 2, "trees so far"), ((1 + _DIVIDE) / 2, "new")])
     divide = mark("rule", x=_DIVIDE, color="muted", dash=True)
     chosen = mark("points", show=False, color="text", shape=3, legend="chosen")
 
