@@ -29,7 +29,11 @@ def opened(visit, path="", **options):
 
 
 def overlap(first, second):
-    return all(a[at] < b[at] + b[size] for a, b in ((first, second), (second, first)) for at, size in (("x", "width"), ("y", "height")))
+    return all(
+        a[at] < b[at] + b[size]
+        for a, b in ((first, second), (second, first))
+        for at, size in (("x", "width"), ("y", "height"))
+    )
 
 
 @pytest.mark.parametrize("path", ["", "?maths=1&round=13", "?data=penguins&stage=2"])
@@ -56,7 +60,9 @@ def test_one_switch_adds_the_mathematics_and_the_link_remembers_it(visit):
     assert address_of(page)["maths"] == "1"
     page.reload()
     settle(page)
-    assert slot(page, "direction", "gradient") == pytest.approx(run_with().trace.steps["descent_gradient"][12], rel=6e-3)
+    assert slot(page, "direction", "gradient") == pytest.approx(
+        run_with().trace.steps["descent_gradient"][12], rel=6e-3
+    )
 
 
 def test_a_click_follows_a_point_and_a_tree_in_the_sum_shows_alone(visit):
@@ -87,7 +93,10 @@ def test_slow_motion_lights_each_stage_in_turn(visit):
 @pytest.mark.parametrize(("motion", "eases"), [("no-preference", True), ("reduce", False)])
 def test_a_step_eases_unless_motion_is_unwanted(visit, motion, eases):
     page = opened(visit, reduced_motion=motion)
-    assert page.evaluate("() => { const { clock } = window.deepboost.player; clock.step(1); return !!clock.easing; }") == eases
+    assert (
+        page.evaluate("() => { const { clock } = window.deepboost.player; clock.step(1); return !!clock.easing; }")
+        == eases
+    )
 
 
 def test_help_opens_beside_its_figure_with_typeset_mathematics(visit):

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from tests.browser import driving
 from tests.browser.driving import address_of, choose, panel, player, repainting, settle, take_away, type_value
 from tests.browser.walk import TABLE, Server, Walk, reconnected, send_file
-from tests.views.scenes import Tab, run_with
+from tests.views.scenes import run_with
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_a_restart_keeps_the_settings_the_drawing_and_the_pins_and_asks_for_the_
     server.stop()
     type_value(typed, "beta", 0.02)
     expect(player(typed)).to_contain_text("The server is away")
-    expect(typed.locator(".db-grid")).to_have_css("opacity", "0.15")
+    expect(panel(typed, "surface")).to_have_css("opacity", "0.15")
     server.start()
     for page in (typed, drawn, uploaded):
         reconnected(page)
@@ -124,8 +124,14 @@ def test_the_command_opens_a_browser_and_prints_only_its_address(tmp_path):
     stand_in, opened, printed = tmp_path / "browser", tmp_path / "opened", tmp_path / "printed"
     stand_in.write_text(f'#!/bin/sh\necho "$1" > "{opened}"\n')
     stand_in.chmod(0o755)
-    command, environment = (sys.executable, "-m", "deepboost.launcher", "--port"), os.environ | {"BROWSER": str(stand_in)}
-    with printed.open("w") as out, driving.serving(command=command, env=environment, stdout=out, stderr=out) as (address, _):
+    command, environment = (
+        (sys.executable, "-m", "deepboost.launcher", "--port"),
+        os.environ | {"BROWSER": str(stand_in)},
+    )
+    with (
+        printed.open("w") as out,
+        driving.serving(command=command, env=environment, stdout=out, stderr=out) as (address, _),
+    ):
         for _ in range(600):
             if opened.exists() and opened.read_text():
                 break

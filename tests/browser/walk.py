@@ -242,7 +242,7 @@ class Walk:
             value = round(self.random.uniform(0.01, 0.1), 5)
             type_value(self.page, "lam", value)
             self.note("lam", value)
-            expect(player(self.page).locator(".db-grid")).to_have_css("opacity", "0.15")
+            expect(player(self.page).locator(".db-telling")).to_have_css("opacity", "0.15")
         expect(player(self.page)).to_contain_text("The server is away")
 
     def arrive(self, path):

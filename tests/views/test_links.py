@@ -10,7 +10,9 @@ from tests.views.scenes import Tab
 RELEASED = list(csv.DictReader((Path(__file__).parent / "links-format-1.csv").read_text("utf-8").splitlines()))
 
 
-@pytest.mark.parametrize("row", [row for row in RELEASED if "ε =" in row["meaning"]], ids=lambda row: row["meaning"][:30])
+@pytest.mark.parametrize(
+    "row", [row for row in RELEASED if "ε =" in row["meaning"]], ids=lambda row: row["meaning"][:30]
+)
 def test_a_released_link_opens_its_run(row):
     tab = Tab(row["link"])
     step = tab.subject.run.trace.steps[tab.settings.round - 1]
@@ -20,7 +22,13 @@ def test_a_released_link_opens_its_run(row):
 
 @pytest.mark.parametrize(
     ("name", "typed", "value"),
-    [("lam", "0,5", 0.5), ("lam", " 1e-2 ", 0.01), ("lam", "0,125", 0.125), ("size", "1,000", 1000), ("alpha", "−1", -1)],
+    [
+        ("lam", "0,5", 0.5),
+        ("lam", " 1e-2 ", 0.01),
+        ("lam", "0,125", 0.125),
+        ("size", "1,000", 1000),
+        ("alpha", "−1", -1),
+    ],
 )
 def test_a_number_is_read_as_people_type_it(name, typed, value):
     assert getattr(Tab().change(**{name: typed}).settings, name) == value

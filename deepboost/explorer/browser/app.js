@@ -38,7 +38,11 @@ class App {
     this.adder = element("button", "db-button", header, { textContent: "Add this view as a step", hidden: true });
     this.adder.onclick = () => this.builder.addView();
     const onclick = () => this.takeAway.open();
-    this.taker = element("button", "db-button", header, { textContent: "Take away", onclick });
+    this.taker = element("button", "db-button", header, {
+      textContent: "Take away",
+      title: "A link to this view, and downloads",
+      onclick,
+    });
   }
 
   addLink(parent, textContent, move) {

@@ -88,6 +88,7 @@ function drawSurface(c, mark, get) {
   const forest = c.assets[mark.forest];
   const outlined = c.stage && c.stage < mark.alone_in_stage ? -1 : get("outlined");
   const alone = mark.follows ? (c.focus ?? (c.stage === mark.alone_in_stage ? outlined : null)) : null;
+  c.showsOneTree = alone !== null; // the rings are about the whole vote
   const weights = alone === null ? weightsAt(mark, c.moment(mark.stages?.alphas)) : new Map([[alone, 1]]);
   const columns = cells ? cells.nearest.width : Math.round(box.width);
   const rows = cells ? cells.nearest.length / columns : Math.round(box.height);

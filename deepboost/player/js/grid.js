@@ -53,14 +53,17 @@ export class Grid {
     const columns = this.columnsFor(scene);
     const isNarrow = columns < scene.widths.length || this.player.isNarrow;
     const { style } = this.root;
+    const rankOf = ({ panels: [{ key }] }) => [...scene.narrow_order, key].indexOf(key);
+    const ranked = this.views.toSorted((a, b) => rankOf(a) - rankOf(b));
     for (const view of this.views) {
-      const [{ key, span, row_span, height }] = view.panels;
+      const [{ span, row_span, height }] = view.panels;
       const isEnlarged = view === this.enlarged;
       const isWide = isNarrow && row_span > 1;
-      const rank = [...scene.narrow_order, key].indexOf(key);
+      // On a phone the other controls stand between the first panel and the rest: see player.css.
+      const rank = view === ranked[0] ? 1 : 3 + ranked.indexOf(view);
       view.layOut(isEnlarged && !this.player.isNarrow ? { ...look, em: 1.3 * look.em } : look, isEnlarged);
       Object.assign(view.root.style, {
-        order: isEnlarged ? -1 : isNarrow ? rank : 0,
+        order: isNarrow ? rank : isEnlarged ? -1 : 0,
         gridColumn: `span ${Math.min(isEnlarged || isWide ? columns : span, columns)}`,
         gridRow: isNarrow || isEnlarged ? "" : `span ${row_span}`,
         height: isEnlarged ? `${Math.max(room, 420)}px` : isNarrow ? `${height * NARROW_ROW_HEIGHT}px` : "",
@@ -74,6 +77,12 @@ export class Grid {
     const rows = heights.map((height) => `${Math.floor(height * unit)}px`).join(" ");
     style.gridTemplateRows = isNarrow ? "" : this.enlarged ? "auto" : rows;
     style.gridAutoRows = isNarrow ? "" : `${Math.floor(unit)}px`;
+  }
+
+  // A phone has room for one panel at a time.
+  reveal(keys) {
+    const view = keys.map((key) => this.views.find(({ panel }) => panel?.key === key)).find(Boolean);
+    view?.root.scrollIntoView({ block: "center" });
   }
 
   draw() {

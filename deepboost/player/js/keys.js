@@ -33,11 +33,20 @@ function handleKey(player, event) {
   else if (event.ctrlKey || event.metaKey) {
     if (key !== "z" || !player.reply.controls.undoable) return false;
     player.move({ action: "undo" });
-  } else if (key === "Escape" && player.own.point !== null && !root.querySelector(":popover-open"))
-    player.setOwn({ point: null });
+  } else if (key === "Escape") return closeSomething(player);
   else if (player.scene.last_frame === null) return false;
   else if (key === " " && !within("button, summary, [type=checkbox]")) clock.setPlaying(!clock.isPlaying);
   else if (["ArrowLeft", "ArrowRight"].includes(key) && !within("input")) clock.step(key === "ArrowLeft" ? -1 : 1);
+  else return false;
+  return true;
+}
+
+// The Settings panel closes by itself.
+function closeSomething(player) {
+  const explained = player.grid.views.find(({ help }) => !help.hidden);
+  if (player.root.querySelector(":popover-open")) return false;
+  if (explained) explained.toggleHelp();
+  else if (player.own.point !== null) player.setOwn({ point: null });
   else return false;
   return true;
 }

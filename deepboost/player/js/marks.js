@@ -62,7 +62,12 @@ export const BASIC_MARKS = {
     const radiusOf = (i) =>
       zoom * (areas ? clamp(item(radii, i) * Math.sqrt(areas[i]), 1.8, 24) : (item(radii, i) ?? 5));
     for (let i = 0, count = countOf(xs, ys); i < count; i++) {
-      const [px, py, r, isRinged] = [c.x(item(xs, i)), c.y(item(ys, i)), radiusOf(i), item(rings, i)];
+      const [px, py, r, isRinged] = [
+        c.x(item(xs, i)),
+        c.y(item(ys, i)),
+        radiusOf(i),
+        !c.showsOneTree && item(rings, i),
+      ];
       if (Number.isNaN(px + py) || !r) continue;
       g.beginPath();
       tracePoint(g, px, py, r, item(shapes, i));

@@ -191,8 +191,11 @@ export class Player {
   moved() {
     if (!this.scene) return;
     if (this.clock.isPlaying) this.focus = null;
-    if (this.stageBar.root.hidden === this.clock.isSlow) this.layOut();
+    const { stage, isSlow } = this.clock;
+    const isNewStage = stage > 0 && stage !== +this.root.dataset.stage;
+    if (this.stageBar.root.hidden === isSlow) this.layOut();
     else this.draw();
+    if (isNewStage && this.isNarrow) this.grid.reveal(this.scene.stages[stage - 1].panels);
     this.host.follow?.(this);
   }
 

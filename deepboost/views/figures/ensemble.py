@@ -72,7 +72,7 @@ def surface_panel(
             "Each point is an example to learn from, and its shape is its true class. The ground takes the colour of "
             f"the class that {vote} votes for, deeper where it is surer."
         )
-        caption = f"The ground's colour is the vote. {caption}"
+        caption = f"Paler ground is less sure. {caption}"
     else:
         title = f"Two of {counted(run.data.X.shape[1], 'feature')}" if run.data.X.shape[1] > 1 else "The one feature"
         about = (
@@ -257,7 +257,7 @@ def usage_panel(run: TreeRun, title: str) -> Panel:
         [*family_stack(run, run.family_shares), mark("rule", x=Each(run.frames), color="text")],
         rounds_axis(run.n_rounds),
         Axis("share of say", (0, 1), format="%"),
-        [Either(text("{trees:#tree} in the vote.", **numbers), maths)],
+        [Either(text("{trees:#tree}. Depth counts questions in a row.", **numbers), maths)],
         r"""A tree's depth is the most questions that it asks of a point. Trees of one depth make a family, and the
 chart shows how all the say, $‖α‖_1 = Σ\,|α_j|$, is shared among the families.
 

@@ -116,6 +116,6 @@ def _thumbnails() -> dict[str, list[str]]:
     pictures = {}
     for name in GENERATORS:
         X, y = generate(name, size=260, noise=0.02)
-        dots = np.rint(50 + 42 * X / np.abs(X).max(axis=0) * [1, -1]).astype(int)
+        dots = np.rint(50 + 45 * X / np.abs(X).max() * [1, -1]).astype(int)
         pictures[name] = ["".join(f"M{across} {down}h0" for across, down in dots[y == k]) for k in range(2)]
     return pictures

@@ -31,7 +31,7 @@ def worth_panel(d: Decisions, change: Floats, title: str = "2 Is it worth its pr
     longest = np.maximum(np.maximum(np.abs(pull), d.price), 1e-300)
     lengths, numbers = np.column_stack([pull, d.price]) / longest[:, None], np.column_stack([pull, d.price])
     rows, answer = np.array([1.0, 0.0]), Each(np.where(d.gradient == 0, 0, np.where(pull > d.price, 1, 2)))
-    names = ["its pull on the loss: ", "its price, for its size: "]
+    names = ["its pull on the loss, the penalty for errors: ", "its price, for being complex: "]
     marks = [
         mark(
             "bars", x=0, x2=Each(np.maximum(lengths, 0)), y=rows + 0.06, y2=rows + 0.5, color=["positive", "adaboost"]
@@ -69,7 +69,7 @@ def stride_panel(d: Decisions, change: Floats, title: str = "3 How much say does
     window = (d.alpha + step / 2)[:, None] + np.outer(reach, [-0.7, 0.7])
     depth = np.where(landing < 0, -landing, 0.1 * np.abs(change).max(axis=1) + 1e-12)
     x = Axis("this tree's say", (-1, 1), close=Each(window), is_always_close=True)
-    y = Axis("cost", (-1, 1), ticks=(), close=Each(np.outer(depth, [-1.3, 0.9])), is_always_close=True)
+    y = Axis("loss + price", (-1, 1), ticks=(), close=Each(np.outer(depth, [-1.3, 0.9])), is_always_close=True)
     caption = text("Its say is how much its vote counts: {before} → {after}.", before=before, after=after)
     plain = Panel(
         "step", title, marks, x, y, [caption] if step.any() else ["No change of say lowers the cost."], _STEP_HELP

@@ -101,7 +101,7 @@ def _with_prices(run: TreeRun, bars: _Bars) -> list[Mark]:
 
 def direction_panel(run: TreeRun, replay: Replay) -> Either:
     d, rows = replay.decisions, (_known(run, replay), _new(run))
-    x = Axis("", (0, 1), ticks=[(_DIVIDE / 2, "trees so far"), ((1 + _DIVIDE) / 2, "new")])
+    x = Axis("", (0, 1), ticks=[(_DIVIDE / 2, "old trees 0, 1, …"), ((1 + _DIVIDE) / 2, "new")])
     divide = mark("rule", x=_DIVIDE, color="muted", dash=True)
     chosen = mark("points", show=False, color="text", shape=3, legend="chosen")
 
@@ -113,7 +113,9 @@ def direction_panel(run: TreeRun, replay: Replay) -> Either:
         *(_gradient_bars(run, bars, to_longest, _PLAIN_TIP) for bars in rows),
     ]
     wish = Axis("", (-1.4, 1.45), ticks=[(0.6, "more say"), (-0.6, "less say")])
-    answer: Any = text("{name}, marked ◆.", name=Pick(["A new tree", "A tree from before"], Each(rows[0].winner >= 0)))
+    answer: Any = text(
+        "{name} tree, at ◆. Each depth offers a new one.", name=Pick(["A new", "An old"], Each(rows[0].winner >= 0))
+    )
     if run.gamma is not None:
         answer = "DeepBoost-γ may take a simpler one, marked ◆."
     plain = Panel(

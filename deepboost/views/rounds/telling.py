@@ -13,8 +13,9 @@ from deepboost.views.figures.narration import sentences
 
 _WHAT_HAPPENS = {
     "nothing yet": "No tree has voted yet. Press play.",
-    "first": "Round 1 starts with one tree, tree 0, which is right on {right:%} of the points. Press play: "
-    "its mistakes will weigh more, and new trees will join the vote to put them right.",
+    "first": "A tree is a few yes-or-no questions that end in a vote for a class. Round 1 starts with one, tree 0, "
+    "which is right on {right:%} of the points. Press play: its mistakes will weigh more, and new trees will join the "
+    "vote to put them right.",
     "adds": "Round {t:d} adds tree {tree:d}, grown for the points that the vote finds hardest. Counting each point by "
     "its weight, it is right on {right:%}, and it gets a say of {after}.",
     "brings back": "Round {t:d} brings back tree {tree:d}: on the new weights it is worth its price again.",
@@ -87,8 +88,8 @@ def stages(run: TreeRun, d: Decisions) -> list[Stage]:
     )
     choose = told(
         [
-            "Of all trees, old and new, the round takes tree {tree:d}, shown here alone. Counting each point by its "
-            "weight, it is right on {right:%}.",
+            "Of all trees, old and new, the round takes tree {tree:d}, shown here alone. It is right on {right:%} of "
+            "the weight: the large points count most.",
             "Of all trees, old and new, the round takes tree {tree:d}, shown here alone. On these weights it has more "
             "say than it deserves.",
         ],
@@ -106,11 +107,14 @@ def stages(run: TreeRun, d: Decisions) -> list[Stage]:
     )
     vote = told(
         [
-            "All the trees now vote together, each with its say. The vote gets {wrong:#point} wrong; before, it was "
-            "{were:d}.",
             "The tree's vote colours the ground. It gets {wrong:#point} wrong, ringed.",
+            "All the trees now vote together, each with its say. The vote gets {wrong:#point} wrong, down from "
+            "{were:d}.",
+            "All the trees now vote together, each with its say: the ground is paler where they disagree. The vote "
+            "gets {wrong:#point} wrong, for it takes several trees to outvote a mistake.",
+            "All the trees now vote together, each with its say. No point is wrong, yet the vote can still grow surer.",
         ],
-        is_first,
+        Each(np.select([run.frames <= 1, wrong < wrong[run.states], wrong > 0], [0, 1, 2], 3)),
         "f becomes f + η h. It now errs on {wrong:#row}.",
     )
     return [

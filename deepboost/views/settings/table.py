@@ -148,7 +148,7 @@ class Settings:
     # Step lab
     lab: str = _choice("Numbers from", {"free": "the sliders", "run": "the run's rounds"}, symbol="numbers from")
     error: float = _number("ε, the tree's error", 0.25, 0.01, 0.99, 0.01, symbol="ε", implies={"lab": "free"})
-    alpha: float = _number("α, its weight so far", 0.0, -2, 2, 0.02, symbol="α", implies={"lab": "free"})
+    alpha: float = _number("α, its say so far", 0.0, -2, 2, 0.02, symbol="α", implies={"lab": "free"})
     toll: float = _number("c, its price Λm/S", 0.2, 0, 1.5, 0.01, symbol="c", implies={"lab": "free"})
 
     # Margins

@@ -41,7 +41,7 @@ def steps_panel(task: Task, run: TwoLearnerRun) -> Panel:
         _round_axis(run.n_rounds),
         Axis("step size", padded_range(np.append(steps, 0))),
         captions=[seen],
-        help="How far each round moved along each learner: f becomes f + εg + δh. The learning rate ν is included. "
+        help="How far each round moved along each learner: $f$ becomes $f + εg + δh$, the learning rate included. "
         "A negative step takes back part of what the other learner adds. The ridge's outputs are shrunk, so a larger δ "
         f"need not mean a larger effect. A view of more than {MOST_FEATURES} features is thinned evenly to that many.",
     )
@@ -58,8 +58,8 @@ def risk_panel(task: Task, runs: Mapping[str, TwoLearnerRun], order: str) -> Pan
         _round_axis(max(run.n_rounds for run in runs.values())),
         Axis("R − n", (values.min() / 2, values.max() * 2), "log"),
         captions=[text(f"R − n = {{excess}}; n = {rows}", excess=Each(runs[order].excesses))],
-        help="The risk R adds up exp(−½⟨f(x), y − y′⟩) over the n training rows and all codewords y′, where y is the "
-        f"row's own. The terms with y′ = y are always 1, so R cannot go below n. {_FOUR}",
+        help="The risk $R$ adds up $e^{-½⟨f(x), y - y′⟩}$ over the $n$ training rows and all codewords $y′$, where "
+        f"$y$ is the row's own. The terms with y′ = y are always 1, so R cannot go below n. {_FOUR}",
     )
 
 
