@@ -98,8 +98,11 @@ def _scores(contest: Contest, errors: Mapping[str, Floats]) -> Panel:
     ]
     headings = [["", "algorithm"], ["mean test", "error"], ["mean number", "of trees"]]
     table = mark("table", headings=headings, cells=cells, count=len(ranked), lit=np.array(ranked) == OURS)
-    caption = f"Each chose among {BUDGET} settings, without seeing the test rows."
-    return Panel("scores", "What did each score?", [table], captions=[caption], help=_RULES, height=0.8)
+    captions = [
+        f"Each chose among {BUDGET} settings, without seeing the test rows.",
+        "“scikit-learn” is its histogram boosting. Rounding can move a difference by 0.1.",
+    ]
+    return Panel("scores", "What did each score?", [table], captions=captions, help=_RULES, height=0.9)
 
 
 def _each_split(contest: Contest, errors: Mapping[str, Floats]) -> Panel:
