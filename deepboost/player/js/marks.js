@@ -240,7 +240,7 @@ export const BASIC_MARKS = {
     const { g, box, colors, em } = c;
     const [count, lit] = [get("count"), get("lit")];
     const pitch = clamp(box.height / (count + 2), 1.2 * em, 2 * em);
-    const shown = Math.min(count, Math.floor(box.height / pitch) - 2);
+    const shown = Math.min(count, Math.floor(box.height / pitch + 1e-9) - 2); // rounding must not drop a row
     const across = box.width / mark.cells.length;
     const writeRow = (texts, y) =>
       texts.forEach((text, k) => {
