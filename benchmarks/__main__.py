@@ -11,6 +11,7 @@ PARTS = {
     **dict.fromkeys(("start", "playback", "changes", "upload"), "app"),
     **dict.fromkeys(("compare", "fair_fight"), "compare"),
     "margins": "margins",
+    "course": "course",
     "classroom": "classroom",
     "survey": "survey",
 }

@@ -22,7 +22,6 @@ from deepboost.views.sources.subject import Subject
 
 FIRST = "~first"  # names the first lesson, whichever that is
 Numbering = Callable[[Sequence[Lesson], int, int], tuple[str, int]]
-_POINTED = ("rho", "margin_from", "margin_to", "error", "alpha")  # by a click on a figure, with no control
 _LESSON_SETTINGS = ("lesson", "lesson_step", "lesson_seed", "own_run")
 
 
@@ -69,8 +68,7 @@ class LessonsPage(Page):
         fresh = self._afresh(subject if is_whole else bare)
         if is_whole and not is_named and settings.data != fresh.data:
             return fresh  # the link's run is kept as the viewer's own
-        names = [*fresh.live, *OWN_SETTINGS, *(_POINTED if is_named else ())]
-        names = [name for name in names if name in linked or (is_whole and is_named)]
+        names = [name for name in (*fresh.live, *OWN_SETTINGS) if name in linked or (is_whole and is_named)]
         names += [mode for name in names for mode in SPECS[name].implies]
         tried = replace(fresh, own_run="", **{name: getattr(settings, name) for name in names})
         return replace(place.step.view.page.opened(replace(subject, settings=tried), linked), own_run=fresh.own_run)

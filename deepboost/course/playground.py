@@ -12,9 +12,9 @@ from deepboost.views.settings.table import DEFAULTS
 # Every combination is a run to store, so these are few, and close together where the picture changes most.
 RUNGS: Rungs = {
     "data": [name for name in GENERATORS if generate(name, size=20)[0].shape[1] == 2],
-    "lam": [0.0, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0],
-    "beta": [0.0, 0.02, 0.1],
-    "gamma": [0.05, 0.1, 0.2, 0.3],
+    "lam": [0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0, 2.0, 3.0],
+    "beta": [0.0, 0.01, 0.1, 0.3],
+    "gamma": [0.02, 0.05, 0.1, 0.15, 0.2, 0.3],
     "loss": ["exponential", "logistic"],
 }
 _VIEW = View("", replace(DEFAULTS, beta=0.0, live=tuple(RUNGS)), switches=SWITCHES)

@@ -85,7 +85,9 @@ def _write_runs(lessons: Sequence[Lesson], subject: Subject, seeds: Sequence[int
 
 
 def _fitted(reply: Reply) -> Reply:
-    """The playground has no words, and of a step's buttons only the way out."""
+    """The playground has no words, and of a step's buttons only the way out. The list says what the site is."""
     if reply.card and reply.card.place == place_of(PLAYGROUND, 1):
         return replace(reply, card=replace(reply.card, words=(), parts=(), buttons=reply.card.buttons[-2:]))
+    if reply.card and not reply.card.title:
+        return replace(reply, card=replace(reply.card, title="deepboost: watch boosting learn"))
     return reply

@@ -11,12 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from deepboost.analysis.problem import REFUSALS
+from deepboost.analysis.replay import replay_of
 from deepboost.analysis.run import Run
 from deepboost.analysis.tree_run import TreeRun
 from deepboost.course.mistakes import unknown
 from deepboost.player.channels import Each
 from deepboost.player.prose import Node, Slot, Words
 from deepboost.player.words import text
+from deepboost.views.figures.ground import MOST_POINTS
 from deepboost.views.settings.specs import Choice, Number
 from deepboost.views.settings.table import SPECS, Settings
 from deepboost.views.sources.subject import Subject
@@ -37,7 +39,7 @@ def _of_round(field: str) -> Callable[[TreeRun, Settings], Any]:
 
 
 def _heaviest(run: TreeRun, _: Settings) -> Any:
-    return np.array([run.trace.weights(state + 1).max() for state in run.states]) * len(run.data.y)
+    return replay_of(run, MOST_POINTS).weights.max(axis=1)[run.states] * len(run.data.y)
 
 
 _OF_ANY_RUN = {
@@ -53,7 +55,7 @@ _OF_TREES = {
     "nodes": Quantity("their nodes, leaves counted", "d", lambda run, _: run.n_nodes),
     "tree_error": Quantity("the weighted error ε of the round's tree", "%", _of_round("error")),
     "tree_step": Quantity("the round's step η", "", _of_round("step")),
-    "heaviest": Quantity("the heaviest point's weight, over the mean", "", _heaviest),
+    "heaviest": Quantity("the heaviest drawn point's weight, over the mean", "", _heaviest),
     "objective": Quantity("F", "", lambda run, _: run.objectives),
     "least_margin": Quantity("the least training margin", "", lambda run, _: run.least_margins),
     "margin_error": Quantity("the share of margins up to ρ", "%", lambda run, s: run.margin_errors(s.rho)),

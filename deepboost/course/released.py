@@ -4,22 +4,34 @@ from collections.abc import Sequence
 
 from deepboost.course.lesson import Lesson
 
+_LEAST_MARGIN = ("margins", "The least margin goes on growing")
 RELEASED = {
-    1: [("adaboost", "Step 1"), ("adaboost", "Step 2"), ("adaboost", "Step 3")],
-    2: [("margins", "Step 1"), ("margins", "Step 2"), ("margins", "Step 3"), ("margins", "Step 4")],
-    3: [("bound", "Step 1"), ("bound", "Step 2"), ("bound", "Step 3"), ("bound", "Step 4")],
-    4: [("dead-zone", "Step 1"), ("dead-zone", "Step 2"), ("dead-zone", "Step 3")],
-    5: [("dropping", "Step 1"), ("dropping", "Step 2"), ("dropping", "Step 3"), ("dropping", "Step 4")],
-    6: [
-        ("two-prices", "Step 1"),
-        ("two-prices", "Step 2"),
-        ("two-prices", "Step 3"),
-        ("two-prices", "Step 4"),
-        ("two-prices", "Step 5"),
+    1: [("weights", "Every point has a weight"), ("weights", "Mistakes grow heavy"), ("step", "The polynomial P")],
+    2: [("margins", "A puzzle"), _LEAST_MARGIN, _LEAST_MARGIN, ("margins", "Which rows are hard?")],
+    3: [
+        ("bound", title)
+        for title in (
+            "Theorem 1",
+            "Each tree pays its own way",
+            "On 300 points it promises nothing",
+            "Deep trees can fit anything",
+        )
     ],
-    7: [("label-noise", "Step 1"), ("label-noise", "Step 2"), ("label-noise", "Step 3")],
-    8: [("gamma", "Step 1"), ("gamma", "Step 2"), ("gamma", "Step 3")],
-    9: [("two-learners", "Step 1"), ("two-learners", "Step 2"), ("two-learners", "Step 3")],
+    4: [("direction", "The dead zone"), ("step", "Three cases of slope"), ("direction", "Nothing is worth its price")],
+    5: [("dropping", title) for title in ("Tree 2 joins", "Tree 2 shrinks", "Tree 2 goes")],
+    6: [
+        *(("families", title) for title in ("Free trees are deep", "β thins", "λ flattens")),
+        ("price", "Every tree gets a price"),
+        ("price", "The islands go"),
+    ],
+    7: [
+        ("wrong-labels", title) for title in ("A wrong label grows heavy", "The logistic loss keeps calm", "Calm pays")
+    ],
+    8: [
+        ("gamma", title)
+        for title in ("The first that is good enough", "Harder weights need deeper trees", "Ask for more")
+    ],
+    9: [("two-learners", title) for title in ("Two steps in one round", "Check the bowl", "Better together")],
 }
 
 

@@ -1,12 +1,13 @@
 """A step's view: the page and the settings that its link names."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, urlsplit
 
 from deepboost.course.mistakes import unknown
 from deepboost.player.protocol import Move
-from deepboost.player.scene import Panel, Scene, plain_form
+from deepboost.player.scene import Panel, Scene, map_forms, plain_form
 from deepboost.views.compare.page import ComparePage
 from deepboost.views.hosting.ladders import can_be_live
 from deepboost.views.hosting.page import Page
@@ -56,10 +57,20 @@ class View:
         scene = self.page.scene(subject)
         return replace(
             scene,
+            panels=[map_forms(panel, self._fitted) for panel in scene.panels],
             sentence="" if self.is_quiet and scene.panels else scene.sentence,
             has_maths=scene.has_maths and "maths" in self.switches,
             stages=scene.stages if self.settings.stage or "stage" in self.switches else (),
         )
+
+    def _fitted(self, panel: Panel) -> Panel:
+        """Without its number among the page's panels, or a gesture for a setting that the step does not offer."""
+        if self.settings.show and isinstance(panel.title, str):
+            panel = replace(panel, title=re.sub(r"^[1-4] (?=[A-Z])", "", panel.title))
+        if not panel.gesture or set(panel.gesture.settings) <= set(self.settings.live):
+            return panel
+        marks = [mark | {"draggable": False} if isinstance(mark, dict) else mark for mark in panel.marks]
+        return replace(panel, marks=marks, gesture=None, prompt="")
 
     def work_out(self, subject: Subject) -> None:
         """Finish a study that the page would show a little at a time, or only after a button."""

@@ -60,7 +60,8 @@ class Wording:
         match node.type:
             case "text":
                 noun = self._noun(node.previous_sibling)
-                return [node.content.removeprefix(f" {noun}s") if noun else node.content]
+                content = node.content.removeprefix(f" {noun}s") if noun else node.content
+                return [content.replace(" = ", "\xa0=\xa0")]  # a line does not end in the middle of “λ = 0”
             case "softbreak":
                 return [" "]
             case "hardbreak":

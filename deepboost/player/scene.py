@@ -98,10 +98,10 @@ def plain_form(panel: AnyPanel) -> Panel:
 
 
 def restyled(panel: AnyPanel, **changes: Any) -> AnyPanel:
-    return _map(panel, lambda form: replace(form, **changes))
+    return map_forms(panel, lambda form: replace(form, **changes))
 
 
-def _map(panel: AnyPanel, change: Callable[[Panel], Panel]) -> AnyPanel:
+def map_forms(panel: AnyPanel, change: Callable[[Panel], Panel]) -> AnyPanel:
     return change(panel) if isinstance(panel, Panel) else Either(change(panel.plain), change(panel.maths))
 
 
@@ -149,13 +149,16 @@ class Scene:
             restyled(by_key[key], tab="", covers="", span=span, row_span=down) for key, (span, down) in spans.items()
         ]
         covers = [panel for key, panel in by_key.items() if plain_form(panel).covers and key not in shown]
-        panels += [restyled(cover, covers=key) for cover, key in zip(covers, beside, strict=False)]
+        if covers and not beside:  # a picked point's story has no cell to take
+            panels[0] = restyled(panels[0], prompt="")
+        elif not any(plain_form(by_key[key]).covers for key in shown):
+            panels += [restyled(cover, covers=key) for cover, key in zip(covers, beside, strict=False)]
         heights = [1.0] * rows + [0.22 * rows] * len(strips)
         return replace(self, panels=panels, widths=widths, heights=heights, narrow_order=())
 
     @cached_property
     def packed(self) -> bytes:
-        panels = [_map(panel, lambda form: replace(form, help=typeset(form.help))) for panel in self.panels]
+        panels = [map_forms(panel, lambda form: replace(form, help=typeset(form.help))) for panel in self.panels]
         return pack(replace(self, panels=panels))
 
     @cached_property

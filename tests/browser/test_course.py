@@ -41,6 +41,9 @@ def test_a_clicker_goes_through_the_course_and_every_step_fits_a_projector(visit
         for step in lesson.steps:
             expect(words(page).locator("h2")).to_have_text(step.title, timeout=60_000)
             settle(page)
+            page.wait_for_selector("[data-unfinished=false]")
+            if step.title == "Who wins?":
+                expect(player(page)).to_contain_text("No clear winner")
             shown = page.locator("[data-panel]").evaluate_all("all => all.map(e => e.dataset.panel)")
             assert shown == list(step.view.settings.show)
             words(page).locator("details").evaluate_all("all => all.forEach(e => { e.open = true })")

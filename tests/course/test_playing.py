@@ -65,6 +65,18 @@ def test_a_seed_for_print_spares_a_step_that_keeps_its_own():
     assert seeds == [3, 7]
 
 
+def test_a_step_offers_only_what_its_link_names(course):
+    def scene(link):
+        course.write_text(f"# Title\n## Step\n[view]({link})\n", "utf-8")
+        return Tab("lessons?lesson=1").scene
+
+    bare, full = scene("/?show=surface&quiet=1"), scene("/?show=surface&live=maths,stage")
+    assert [bool(bare[part]) for part in ("sentence", "has_maths", "stages")] == [False] * 3
+    assert [bool(full[part]) for part in ("sentence", "has_maths", "stages")] == [True] * 3
+    gestures = [scene(f"/margins?show=margins{live}")["panels"][0]["gesture"] for live in ("", "&live=rho")]
+    assert [bool(gesture) for gesture in gestures] == [False, True]
+
+
 def test_a_lesson_that_is_not_there_opens_the_list():
     for name in ("gone", "99", "9" * 5000):
         tab = Tab(f"lessons?lesson={name}")

@@ -34,14 +34,17 @@ def reply_in(file):
 
 
 def test_every_rung_is_the_scene_that_the_app_draws(tmp_path):
-    publish([lesson_with("Words.", f"{SMALL}&live=lam,gamma")], tmp_path)
+    def played(values):
+        return view.scene(Tab(SMALL).change(**values).subject).only(["surface"])
+
+    lesson = lesson_with("Words.", f"{SMALL}&live=lam,gamma")
+    view = lesson.steps[0].view
+    publish([lesson], tmp_path)
     contents = json.loads(re.search(r'"main"\), (.*)\);\n</script>', (tmp_path / "index.html").read_text("utf-8"))[1])
     ladder = contents["ladders"][1]
     assert len(ladder["replies"]) == len(ladder["rungs"]["lam"]) + len(ladder["rungs"]["gamma"]) > 30
     for values, key in ladder["replies"]:
-        assert (
-            unpack(reply_in(tmp_path / "runs" / f"{key}.js"))["scene_id"] == Tab(SMALL).change(**values).reply.scene_id
-        )
+        assert unpack(reply_in(tmp_path / "runs" / f"{key}.js"))["scene_id"] == played(values).id
 
 
 @pytest.mark.parametrize("name", [*filter(can_be_live, SPECS)])

@@ -20,7 +20,8 @@ export class CardView {
     const foot = element("footer", "", this.root);
     this.buttons = new ControlList(player, element("div", "db-turn", foot));
     const { host } = player;
-    this.printer = element("button", "db-button", foot, { textContent: "Print", onclick: () => host.print(this.card) });
+    const print = () => host.print(this.card);
+    this.printer = element("button", "db-button db-printer", foot, { textContent: "Print", onclick: print });
     this.writer = element("button", "db-button", foot, { onclick: () => host.write() });
   }
 
@@ -95,7 +96,7 @@ export class CardView {
 
   layOut() {
     const { root, scene } = this.player;
-    const isBeside = !!this.card && scene.panels.length > 0 && root.clientWidth >= LEAST_WIDTH_BESIDE;
+    const isBeside = this.card?.words.length > 0 && scene.panels.length > 0 && root.clientWidth >= LEAST_WIDTH_BESIDE;
     root.classList.toggle("db-beside", isBeside);
   }
 

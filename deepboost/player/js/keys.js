@@ -8,6 +8,7 @@ export function listenToKeys(player, signal) {
   const { root, host } = player;
   const target = host.sharesPage ? root : window;
   const onKey = (event) => {
+    if (!root.offsetWidth) return; // hidden, as behind a print view
     if (!player.scene || event.target.closest?.("dialog, [role=dialog]") || !handleKey(player, event)) return;
     event.preventDefault();
     event.stopPropagation();
