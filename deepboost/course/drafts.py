@@ -1,6 +1,7 @@
 """What the lesson builder asks. The draft lives in the teacher's browser, as the parts of its outline."""
 
 import base64
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -85,4 +86,5 @@ def choices(link: str, subject: Subject) -> dict[str, Any]:
 
 def _name_of(panel: Panel) -> str:
     title = panel.title.plain if isinstance(panel.title, Either) else panel.title
-    return title if isinstance(title, str) and title else panel.key
+    title = title.get("template") if isinstance(title, dict) else title
+    return re.sub(r"\{.*?\}", "…", title) if isinstance(title, str) and title else panel.key

@@ -43,13 +43,15 @@ class LessonsPage(Page):
         """`read` gives the lessons, or raises `Problem`. `numbering` says what a link means by a lesson's number."""
         self._read, self._numbering = read, numbering
 
-    def place(self, settings: Settings) -> Place | None:
-        if not settings.lesson:
-            return None
+    def _lessons(self) -> Sequence[Lesson]:
         try:
-            lessons = self._read()
+            return self._read()
         except Problem:
-            return None  # the card says what is wrong
+            return ()  # the card says what is wrong
+
+    def place(self, settings: Settings) -> Place | None:
+        if not (settings.lesson and (lessons := self._lessons())):
+            return None
         name, number = settings.lesson, settings.lesson_step
         if name == FIRST:
             name, number = lessons[0].name, 1
@@ -113,8 +115,8 @@ class LessonsPage(Page):
         place = self.place(subject.settings)
         if place:
             return place.step.view.scene(subject)
-        is_lost = subject.settings.lesson not in ("", "0")
-        return Scene(sentence="The lesson that this link names is not here to play." if is_lost else "")
+        is_lost = subject.settings.lesson not in ("", "0") and bool(self._lessons())
+        return Scene(sentence="The lesson that this link names is not here." if is_lost else "")
 
     def draft(self, subject: Subject, moves: Sequence[Move]) -> Draft | None:
         place = self.place(subject.settings)

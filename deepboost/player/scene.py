@@ -131,6 +131,7 @@ class Scene:
     stages: Sequence[Stage] = ()
     has_maths: bool = False  # whether anything in it is an `Either`
     n_points: int = 0  # that can be picked
+    usual_point: int | None = None  # shown while none is
     followed: Mapping[str, Each] = field(default_factory=dict)  # the values of controls that follow the frame
 
     def only(self, keys: Sequence[str]) -> "Scene":
@@ -149,12 +150,15 @@ class Scene:
             restyled(by_key[key], tab="", covers="", span=span, row_span=down) for key, (span, down) in spans.items()
         ]
         covers = [panel for key, panel in by_key.items() if plain_form(panel).covers and key not in shown]
+        tells_story = any(plain_form(by_key[key]).covers for key in shown)
         if covers and not beside:  # a picked point's story has no cell to take
             panels[0] = restyled(panels[0], prompt="")
-        elif not any(plain_form(by_key[key]).covers for key in shown):
+        elif not tells_story:
             panels += [restyled(cover, covers=key) for cover, key in zip(covers, beside, strict=False)]
         heights = [1.0] * rows + [0.22 * rows] * len(strips)
-        return replace(self, panels=panels, widths=widths, heights=heights, narrow_order=())
+        return replace(
+            self, panels=panels, widths=widths, heights=heights, narrow_order=(), usual_point=0 if tells_story else None
+        )
 
     @cached_property
     def packed(self) -> bytes:

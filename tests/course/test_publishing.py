@@ -11,6 +11,7 @@ import pytest
 from deepboost.analysis.problem import Problem
 from deepboost.course import publishing
 from deepboost.course.publishing import publish
+from deepboost.views.hosting.exported_page import exported_page
 from deepboost.views.hosting.ladders import FINEST, can_be_live, rungs_of
 from deepboost.views.settings.table import DEFAULTS, SPECS
 from deepboost.views.sources.upload import Upload
@@ -29,6 +30,10 @@ def files_in(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+def contents_of(page):
+    return json.loads(re.search(r'"main"\), (.*)\);\n</script>', page)[1])
+
+
 def reply_in(file):
     return gzip.decompress(base64.b64decode(file.read_text().split('"')[1]))
 
@@ -40,8 +45,7 @@ def test_every_rung_is_the_scene_that_the_app_draws(tmp_path):
     lesson = lesson_with("Words.", f"{SMALL}&live=lam,gamma")
     view = lesson.steps[0].view
     publish([lesson], tmp_path)
-    contents = json.loads(re.search(r'"main"\), (.*)\);\n</script>', (tmp_path / "index.html").read_text("utf-8"))[1])
-    ladder = contents["ladders"][1]
+    ladder = contents_of((tmp_path / "index.html").read_text("utf-8"))["ladders"][1]
     assert len(ladder["replies"]) == len(ladder["rungs"]["lam"]) + len(ladder["rungs"]["gamma"]) > 30
     for values, key in ladder["replies"]:
         assert unpack(reply_in(tmp_path / "runs" / f"{key}.js"))["scene_id"] == played(values).id
@@ -96,3 +100,12 @@ def test_a_table_is_published_only_when_asked_and_can_be_taken_back(tmp_path):
     assert holds_table()
     publish([lesson_with("Words.", SMALL)], tmp_path, table=table)
     assert not holds_table()
+
+
+def test_a_large_run_exports_one_view_and_a_coarser_ladder():
+    def rungs(link):
+        return contents_of(exported_page(Tab(link).visit).decode())["ladder"]["rungs"]
+
+    small, large = rungs("?max_iter=10&lam=0.13"), rungs("?max_iter=300&lam=0.001")
+    assert 0.13 in small["lam"] and len(small["lam"]) > len(large["lam"]) >= 3
+    assert "rounds_view" in small and "rounds_view" not in large

@@ -38,7 +38,7 @@ export class Clock {
   // The frame to draw for whatever moves on in stage `due`, and how far it has come from the one before.
   moment(due) {
     const { frame, stage, easing } = this;
-    const now = { frame, point: this.own.point, share: 1 };
+    const now = { frame, point: this.own.point ?? this.player.scene?.usual_point ?? null, share: 1 };
     if (stage && due > stage) return { ...now, frame: frame - 1 };
     if (!easing || (stage && due < stage)) return now;
     return { ...now, from: easing.from, share: easing.share };

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from deepboost.player.protocol import Control, Reply
 from deepboost.player.stored import stored_page
-from deepboost.views.hosting.answering import Visit
+from deepboost.views.hosting.answering import Visit, scene_of
 from deepboost.views.hosting.ladders import Budget, LadderMaker
 
 _BUDGET = Budget(size=10e6, seconds=8)  # small enough to send by mail, and to wait for
+_MOST_BYTES_FOR_EVERY_VIEW = 600_000
 
 
 def exported_page(visit: Visit) -> bytes:
@@ -23,7 +24,9 @@ def _live(visit: Visit) -> list[str]:
         return list(settings.live)
     in_use = [part.name for part in page.controls(visit.subject).row if isinstance(part, Control) and not part.idle]
     price = [name for name in ("lam", "gamma") if name in in_use][:1]
-    return [*(() if settings.show else page.stored), *price]
+    # Each of the page's own options has the whole ladder, so a large run keeps just the one on screen.
+    is_large = price and len(scene_of(page, visit.subject).packed) > _MOST_BYTES_FOR_EVERY_VIEW
+    return [*(() if settings.show or is_large else page.stored), *price]
 
 
 def _alone(reply: Reply) -> Reply:
