@@ -9,7 +9,6 @@ from deepboost.analysis.decisions import Decisions, Steps
 from deepboost.analysis.rows import sample_rows
 from deepboost.analysis.tree_run import TreeRun
 from deepboost.arrays import Floats, Ints
-from deepboost.theory.margins import normalise
 from deepboost.trace import loss_slopes
 
 
@@ -25,9 +24,6 @@ class Replay:
     @property
     def nbytes(self) -> int:
         return self.errors.nbytes + 2 * self.weights.nbytes + 3 * self.change.nbytes
-
-    def normalised_margins(self, run: TreeRun) -> Floats:
-        return normalise(self.margins, run.norms[:, None])
 
 
 @cached

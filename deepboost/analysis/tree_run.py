@@ -88,11 +88,23 @@ class TreeRun(Run[BaseDeepBoost]):
 
     def margins(self, test: bool = False) -> Iterator[Floats]:
         """Normalised margins in every frame, a few frames at a time."""
+        return (normalise(leads, norms[:, None]) for leads, norms in self._leads(test))
+
+    def _leads(self, test: bool) -> Iterator[tuple[Floats, Floats]]:
+        """y f(x) and ‖α‖₁, a few frames at a time."""
         steps, first = self.trace.steps, 0
         mistakes, labels = (self._test_mistakes, self.data.y_test) if test else (self.mistakes, self.data.y)
         for sums in running_sums(mistakes, steps["coordinate"], -steps["step"], len(labels)):
-            yield normalise(sums, self.norms[first : first + len(sums), None])
+            yield sums, self.norms[first : first + len(sums)]
             first += len(sums)
+
+    def _errors(self, test: bool) -> Floats:
+        labels = self.data.y_test if test else self.data.y
+        # With no tree left, what rounding left of f is no vote.
+        counts = (
+            np.where(norms > 0, is_wrong(leads, labels).sum(axis=1), labels.sum()) for leads, norms in self._leads(test)
+        )
+        return np.asarray(np.concatenate(list(counts)) / len(labels))
 
     def shares_at_most(self, levels: Floats, test: bool = False) -> Floats:
         """(frames, levels): the share of rows whose margin is at most each level."""
@@ -121,13 +133,13 @@ class TreeRun(Run[BaseDeepBoost]):
         """Every row counts once, whatever its sample weight."""
         if self.trace.sample_weights is None:
             return np.append(self.data.y.mean(), self.trace.steps["train_error"])
-        return _errors(self.margins(), self.data.y)
+        return self._errors(test=False)
 
     @cached_property
     def test_errors(self) -> Floats:
         if not self.data.has_test:
             return np.full(self.n_rounds + 1, np.nan)
-        return _errors(self.margins(test=True), self.data.y_test)
+        return self._errors(test=True)
 
     @cached_property
     def objectives(self) -> Floats:
@@ -160,11 +172,7 @@ class TreeRun(Run[BaseDeepBoost]):
 
 def is_wrong(margins: Floats, labels: Ints) -> Bools:
     """As in `predict`, f = 0 means the first class."""
-    return np.asarray((margins < 0) | ((margins == 0) & (labels == 1)))
-
-
-def _errors(stretches: Iterator[Floats], labels: Ints) -> Floats:
-    return np.concatenate([is_wrong(margins, labels).mean(axis=1) for margins in stretches])
+    return np.asarray(margins < labels * np.finfo(float).tiny)
 
 
 def fit_trees(data: Dataset, estimator: BaseDeepBoost) -> TreeRun:

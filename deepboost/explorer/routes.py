@@ -1,5 +1,6 @@
 """The routes that the player's host asks. None goes through a Streamlit session, so none can expire."""
 
+import gzip
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -45,6 +46,14 @@ def _answer(route: str, body: Body) -> Response:
         _progress.pop(viewer, None)
 
 
+def _encoded(response: Response, zips: bool) -> Response:
+    """Here and quickly, because Streamlit's own compression is slow, and would hold up every other request."""
+    content = gzip.compress(response.body, compresslevel=1) if zips else response.body
+    return Response(
+        content, headers={"content-encoding": "gzip" if zips else "identity"}, media_type=response.media_type
+    )
+
+
 def _pulse(viewer: str) -> Response:
     upload, share = TABLES.get(viewer), _progress.get(viewer)
     training = "" if share is None else "Drawing…" if share >= 1 else f"Training… {share:.0%}"
@@ -60,10 +69,11 @@ def _endpoint(route: str) -> Callable[[HttpRequest], Awaitable[Response]]:
         if not 0 < int(http.headers.get("content-length", 0)) <= _MOST_BYTES:
             return Response(status_code=413)
         body = await http.json()
-        response = _pulse(body["viewer"]) if route == "pulse" else await run_in_threadpool(_answer, route, body)
-        if is_loopback(http.url.hostname or ""):
-            response.headers["content-encoding"] = "identity"  # compressing would take longer than sending
-        return response
+        if route == "pulse":
+            return _pulse(body["viewer"])
+        # On this machine, compressing would take longer than sending.
+        zips = "gzip" in http.headers.get("accept-encoding", "") and not is_loopback(http.url.hostname or "")
+        return await run_in_threadpool(lambda: _encoded(_answer(route, body), zips))
 
     return endpoint
 

@@ -46,6 +46,25 @@ class Scaled:
 
 
 @dataclass(frozen=True)
+class Joined:
+    """Channels of strings, end to end."""
+
+    parts: Sequence[Any]
+
+
+@dataclass(frozen=True)
+class PointVote:
+    """The trees' votes on the picked point, piled up as the surface piles them.
+
+    `votes` has a row of bits for each tree; round t gave the tree `chosen[t]` the say `alphas[t]`.
+    """
+
+    votes: Array
+    chosen: Array
+    alphas: Array
+
+
+@dataclass(frozen=True)
 class OfPoint:
     """The entry of a channel for the point that the viewer has picked."""
 

@@ -9,10 +9,13 @@ import numpy as np
 
 from deepboost.arrays import Array
 
+_ALIGNMENT = 8  # a browser reads an array in place only if it starts at a multiple of its item's size
+
 
 def pack(value: Any) -> bytes:
     """An array that is used twice is sent once."""
     chunks: list[bytes] = []
+    starts = [0]
     seen: dict[int, dict[str, Any]] = {}
 
     def encode(part: Any) -> Any:
@@ -25,20 +28,17 @@ def pack(value: Any) -> bytes:
             seen[id(part)] = {
                 "is": "array",
                 "type": array.dtype.name,
-                "at": sum(map(len, chunks)),
+                "at": starts[-1],
                 "length": array.size,
                 "width": array[:1].size if array.ndim > 1 else None,
             }
-            chunks.append(_padded(array.tobytes(), b"\0"))
+            chunks.extend([array.tobytes(), bytes(-array.nbytes % _ALIGNMENT)])
+            starts.append(starts[-1] + array.nbytes + len(chunks[-1]))
         return seen[id(part)]
 
-    header = _padded(json.dumps(value, default=encode, allow_nan=False, separators=(",", ":")).encode(), b" ")
+    header = json.dumps(value, default=encode, allow_nan=False, separators=(",", ":")).encode()
+    header += b" " * (-len(header) % _ALIGNMENT)
     return b"".join([struct.pack("<Q", len(header)), header, *chunks])
-
-
-def _padded(content: bytes, filler: bytes) -> bytes:
-    """A browser reads an array in place only if it starts at a multiple of its item's size."""
-    return content + filler * (-len(content) % 8)
 
 
 def _compact(values: Array) -> Array:

@@ -14,7 +14,9 @@ _BREAKS = re.compile(r"(?= = )(?![^{]*\})|(?<=\\quad)|(?<=\\text\{, \})|(?<=\\te
 
 
 def text(template: Any, **values: Any) -> dict[str, Any]:
-    """Text with slots: `{name}`, `{name:d}` (whole), `{name:%}`, `{name:+}` (signed) or `{name:#tree}` (2 trees)."""
+    """Text with slots: `{name}`, `{name:d}` (whole), `{name:%}`, `{name:+}` (signed), `{name:#tree}` (2 trees), or
+    `{name:~other}` (with enough digits to differ from another value).
+    """
     return {"template": template, "values": values}
 
 

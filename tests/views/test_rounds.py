@@ -49,8 +49,6 @@ def test_a_points_votes_add_up_to_the_models_own_margin(changes):
     alphas = dict(zip(tally["chosen"], tally["alphas"], strict=True))
     scores = sum(alpha * votes[tree] for tree, alpha in alphas.items())
     np.testing.assert_allclose(scores, run.model.decision_function(run.data.X[rows]), atol=1e-9)
-    margins = shown["votes"]["captions"][0]["values"]["margin"]["values"][-1]
-    np.testing.assert_allclose(margins, run.model.margins(run.data.X, run.data.y)[rows], atol=1e-6)
     history = shown["weight"]["marks"][1]["y"]["values"]
     np.testing.assert_allclose(history[9], run.trace.weights(9)[rows] * len(run.data.y), rtol=1e-5)
 
@@ -68,12 +66,12 @@ def test_the_plain_words_agree_with_what_each_round_did(seed):
     for t, round in enumerate(run.trace.to_frame().itertuples(), 1):
         before, after = abs(run.alphas[t - 1, round.coordinate]), abs(round.alpha)
         words = "drops" if not after else "takes some say" if after < before else "more say" if before else "tree"
-        assert words in picked(scene["sentence"]["template"], t)
+        assert words in picked(scene["sentence"]["template"]["parts"][0], t)
         assert picked(answers, t).startswith("Yes") == (after > before)
 
 
 def test_an_empty_model_names_the_tree_nearest_to_its_price():
-    sentence = scene_of("", subject_with(lam=10.0), maths=False)["sentence"][0]
+    sentence = scene_of("", subject_with(lam=10.0), maths=False)["sentence"]
     assert "no tree is worth its price" in sentence and "chance" not in sentence
 
 

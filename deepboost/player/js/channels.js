@@ -13,11 +13,13 @@ const ARRAYS = {
 
 export function unpack(bytes, withMaths = false) {
   const length = new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
-  const { buffer } = bytes.slice(8 + length); // a copy, because the original may be unaligned
+  const arrays = bytes.byteOffset % 8 ? bytes.slice(8 + length) : bytes.subarray(8 + length);
   return JSON.parse(new TextDecoder().decode(bytes.subarray(8, 8 + length)), (_, value) => {
     if (value?.is === "Either") return withMaths ? value.maths : value.plain;
     if (value?.is !== "array") return value;
-    return Object.assign(new ARRAYS[value.type](buffer, value.at, value.length), { width: value.width });
+    return Object.assign(new ARRAYS[value.type](arrays.buffer, arrays.byteOffset + value.at, value.length), {
+      width: value.width,
+    });
   });
 }
 
@@ -25,6 +27,15 @@ export const isList = (value) => Array.isArray(value) || ArrayBuffer.isView(valu
 export const item = (value, i) => (isList(value) ? value[i] : value);
 export const countOf = (...channels) => channels.find(isList)?.length ?? 1;
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+
+export const voteOf = (votes, tree, row) => ((votes[tree * votes.width + (row >> 3)] >> (row & 7)) & 1 ? 1 : -1);
+
+// Each tree's α after so many rounds, in order of arrival.
+export function weightsAfter({ chosen, alphas }, rounds) {
+  const weights = new Map();
+  for (let t = 0; t < Math.min(rounds, chosen.length); t++) weights.set(chosen[t], alphas[t]);
+  return weights;
+}
 
 // `now` has a frame and a point.
 export function at(channel, now) {
@@ -49,6 +60,12 @@ export function at(channel, now) {
       const values = at(channel.values, now);
       const scaled = (value) => value * times + channel.plus;
       return isList(values) ? Float64Array.from(values, scaled) : scaled(values);
+    }
+    case "Joined":
+      return channel.parts.map((part) => at(part, now)).join("");
+    case "PointVote": {
+      const says = [...weightsAfter(channel, now.frame)];
+      return says.reduce((sum, [tree, say]) => sum + say * voteOf(channel.votes, tree, now.point), 0);
     }
     case "OfPoint":
       return item(at(channel.values, now), now.point) ?? Number.NaN;

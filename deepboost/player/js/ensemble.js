@@ -3,22 +3,15 @@
 // surface  the trees piled up. `forest` names an asset; `saturation` is the vote of the deepest colour. With `cells`,
 //          each pixel shows its nearest row. If it `follows`, a hovered tree is shown alone and `outlined` has its cuts.
 // sum      the trees in use as small pictures, each as large as its α. `ground` has the axes and any rows' places.
-// tally    the picked point's votes, end to end, and their sum: its `lead` for its `label`.
-//          `votes` has a row of bits for each tree.
+// tally    the picked point's votes, end to end, and their sum. `votes` has a row of bits for each tree.
 
-import { at, clamp, countOf } from "./channels.js";
+import { clamp, countOf, voteOf, weightsAfter } from "./channels.js";
 import { blend, haloStroke, haloText, paint, pixel, rgb } from "./pen.js";
 import { show } from "./words.js";
 
-export const isLeaf = (forest, node, cut) => forest.feature[node] < 0 || forest.depth[node] === cut;
-const voteOf = (votes, tree, row) => ((votes[tree * votes.width + (row >> 3)] >> (row & 7)) & 1 ? 1 : -1);
+const NO_VOTE = 1e-9; // what rounding can leave of votes that cancel
 
-// Each tree's α after so many rounds, in order of arrival.
-function weightsAfter({ chosen, alphas }, rounds) {
-  const weights = new Map();
-  for (let t = 0; t < Math.min(rounds, chosen.length); t++) weights.set(chosen[t], alphas[t]);
-  return weights;
-}
+export const isLeaf = (forest, node, cut) => forest.feature[node] < 0 || forest.depth[node] === cut;
 
 function weightsAt(mark, { frame, from, share }) {
   const weights = weightsAfter(mark, mark.upto ?? frame);
@@ -50,36 +43,56 @@ function visitBoxes(forest, tree, frame, visit) {
   descend(root, 0, frame.columns, 0, frame.rows);
 }
 
-// Each tree adds to its rectangles' corners only; two running sums then fill them all at once.
-function pileBoxes(forest, weights, frame) {
+// Calls visit(y, votes) for each row of pixels, with null for the votes of a row that is like the one above.
+// Each tree adds to its rectangles' corners only; running sums across and down then fill them all at once.
+function pileBoxes(forest, weights, frame, visit) {
   const { columns, rows } = frame;
-  const stride = columns + 1;
-  const pile = new Float64Array(stride * (rows + 1));
+  const corners = Array.from({ length: rows + 1 }, () => []);
   for (const [tree, weight] of weights) {
     visitBoxes(forest, tree, frame, (vote, left, right, top, bottom) => {
-      pile[top * stride + left] += vote * weight;
-      pile[top * stride + right] -= vote * weight;
-      pile[bottom * stride + left] -= vote * weight;
-      pile[bottom * stride + right] += vote * weight;
+      corners[top].push(left, right, vote * weight);
+      corners[bottom].push(left, right, -vote * weight);
     });
   }
+  const [rises, votes] = [new Float64Array(columns + 1), new Float64Array(columns)];
   for (let y = 0; y < rows; y++) {
-    for (let x = 0, i = y * stride, sum = 0; x < columns; x++, i++) {
-      sum += pile[i];
-      pile[i] = y ? sum + pile[i - stride] : sum;
+    const here = corners[y];
+    for (let k = 0; k < here.length; k += 3) {
+      rises[here[k]] += here[k + 2];
+      rises[here[k + 1]] -= here[k + 2];
     }
+    for (let x = 0, sum = 0; here.length && x < columns; x++) {
+      sum += rises[x];
+      votes[x] = sum;
+    }
+    visit(y, here.length || !y ? votes : null);
   }
-  return { field: pile, stride };
 }
 
-function pileCells({ votes, nearest }, weights) {
+// With a line where the vote changes sides.
+function paintPlane(pixels, forest, weights, frame, shadeOf, edge) {
+  const { columns } = frame;
+  const [sidesAbove, plain] = [new Int8Array(columns), new Uint32Array(columns)];
+  pileBoxes(forest, weights, frame, (y, votes) => {
+    const start = y * columns;
+    if (!votes) return pixels.set(plain, start);
+    for (let x = 0, sideBefore = 0; x < columns; x++) {
+      const side = votes[x] > NO_VOTE ? 1 : votes[x] < -NO_VOTE ? -1 : 0;
+      plain[x] = side * sideBefore < 0 ? edge : shadeOf(votes[x]);
+      pixels[start + x] = side * sidesAbove[x] < 0 ? edge : plain[x];
+      sidesAbove[x] = side;
+      sideBefore = side;
+    }
+  });
+}
+
+function paintCells(pixels, { votes, nearest }, weights, shadeOf) {
   const pile = new Float64Array(votes.width * 8);
   for (const [tree, weight] of weights) {
     for (let row = 0; row < pile.length; row++) pile[row] += voteOf(votes, tree, row) * weight;
   }
-  const field = new Float64Array(nearest.length);
-  for (let i = 0; i < field.length; i++) field[i] = nearest[i] < 0 ? 0 : pile[nearest[i]];
-  return { field, stride: nearest.width };
+  const [shades, blank] = [Uint32Array.from(pile, shadeOf), shadeOf(0)];
+  for (let i = 0; i < nearest.length; i++) pixels[i] = nearest[i] < 0 ? blank : shades[nearest[i]];
 }
 
 function drawSurface(c, mark, get) {
@@ -98,25 +111,19 @@ function drawSurface(c, mark, get) {
     x: (value) => Math.round(c.x(value) - box.left),
     y: (value) => Math.round(c.y(value) - box.top),
   };
-  const { field, stride } = cells ? pileCells(cells, weights) : pileBoxes(forest, weights, frame);
   const paper = rgb(colors.paper);
   const shadesOf = (color) =>
     Uint32Array.from({ length: 32 }, (_, k) => pixel(blend(paper, rgb(color), 0.1 + (0.32 * k) / 31)));
   const [against, forIt] = [colors.class0, colors.class1].map(shadesOf);
   const [blank, edge] = [pixel(paper), pixel(blend(paper, rgb(colors.text), 0.4))];
   const perShade = 31 / (alone === null ? get("saturation") || 1 : 1);
-  paint(c, columns, rows, [box.left, box.top, box.width, box.height], !!cells, (pixels) => {
-    for (let y = 0, out = 0; y < rows; y++) {
-      for (let x = 0, i = y * stride; x < columns; x++, i++, out++) {
-        const f = field[i];
-        const size = Math.abs(f);
-        if (size < 1e-9) pixels[out] = blank;
-        else if (!cells && ((x && f * field[i - 1] < -1e-12) || (y && f * field[i - stride] < -1e-12)))
-          pixels[out] = edge;
-        else pixels[out] = (f > 0 ? forIt : against)[Math.min(31, (size * perShade) | 0)];
-      }
-    }
-  });
+  const shadeOf = (vote) => {
+    const size = Math.abs(vote);
+    return size < NO_VOTE ? blank : (vote > 0 ? forIt : against)[Math.min(31, (size * perShade) | 0)];
+  };
+  paint(c, columns, rows, [box.left, box.top, box.width, box.height], !!cells, (pixels) =>
+    cells ? paintCells(pixels, cells, weights, shadeOf) : paintPlane(pixels, forest, weights, frame, shadeOf, edge),
+  );
   if (cells || !((alone ?? outlined) >= 0)) return;
   g.beginPath();
   visitBoxes(forest, alone ?? outlined, frame, (_, left, right, top, bottom) => {
@@ -226,13 +233,12 @@ function drawSum(c, mark, get) {
 
 function drawTally(c, mark) {
   const { g, box, colors, em, now } = c;
-  const total = at(mark.lead, now) * (at(mark.label, now) ? 1 : -1);
   const bars = [];
   for (const [tree, weight] of weightsAt(mark, now)) {
     const from = bars.at(-1)?.to ?? 0;
     bars.push({ tree, from, to: from + weight * voteOf(mark.votes, tree, now.point) });
   }
-  bars.push({ from: 0, to: total });
+  bars.push({ from: 0, to: bars.at(-1)?.to ?? 0 });
   const ends = bars.map(({ to }) => to);
   const [low, high] = [Math.min(0, ...ends), Math.max(0, ...ends)];
   const y = (value) => box.bottom - 1.2 * em - ((box.height - 2.4 * em) * (value - low)) / (high - low || 1);

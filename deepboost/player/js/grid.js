@@ -86,6 +86,8 @@ export class Grid {
   }
 
   draw() {
-    for (const view of this.views) view.draw();
+    // Words first: a canvas that sets its font makes the browser restyle whatever was written since the last one.
+    for (const view of this.views) view.drawWords();
+    for (const view of this.views) view.drawCanvas();
   }
 }

@@ -80,6 +80,7 @@ export class PanelView {
     for (const view of player.grid.views) {
       view.help.hidden = view !== this || !help.hidden;
       view.explainer.ariaExpanded = !view.help.hidden;
+      view.root.classList.toggle("db-explained", !view.help.hidden);
     }
     const [own, whole] = [this.root, player.grid.root].map((node) => node.getBoundingClientRect());
     const [left, right] = [own.left - whole.left, whole.right - own.right];
@@ -103,6 +104,11 @@ export class PanelView {
   }
 
   draw() {
+    this.drawWords();
+    this.drawCanvas();
+  }
+
+  drawWords() {
     const { player, root } = this;
     const { panel, due, moment } = this.choose();
     const now = moment();
@@ -126,7 +132,6 @@ export class PanelView {
     });
     this.drawCaptions(panel, now);
     this.pointer.prepare(panel);
-    if (this.size?.width && this.look) this.drawCanvas();
   }
 
   drawCaptions({ captions, prompt }, now) {
@@ -140,6 +145,7 @@ export class PanelView {
 
   drawCanvas() {
     const { canvas, size } = this;
+    if (!size?.width || !this.look) return;
     const [width, height] = [size.width, size.height].map((length) => Math.round(length * devicePixelRatio));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const g = canvas.getContext("2d");

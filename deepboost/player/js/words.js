@@ -2,6 +2,8 @@
 
 import { at, item } from "./channels.js";
 
+const WHOLE = new Intl.NumberFormat("en");
+
 export function element(tag, className, parent, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), className ? { className } : {}, properties));
 }
@@ -13,7 +15,7 @@ export function setText(node, content) {
 function digitsOf(value, format) {
   const size = Math.abs(value);
   if (format === "%") return `${(100 * value).toFixed(1)}%`;
-  if (format === "d" || (size >= 1000 && size < 1e9)) return Math.round(value).toLocaleString("en");
+  if (format === "d" || (size >= 1000 && size < 1e9)) return WHOLE.format(Math.round(value));
   if (value === 0) return "0";
   if (size < 1e-4 || size >= 1e9) return value.toExponential(2);
   return size >= 100 ? value.toFixed(0) : value.toPrecision(3);
@@ -29,12 +31,20 @@ export function show(value, format = "") {
 
 function slotText(values, slot, now, i) {
   const [name, format] = slot.split(":");
-  return show(item(at(values[name], now), i), format);
+  const read = (key) => item(at(values[key], now), i);
+  return format?.[0] === "~" ? showApart(read(name), read(format.slice(1))) : show(read(name), format);
+}
+
+function showApart(value, other) {
+  if (value === other || show(value) !== show(other)) return show(value);
+  let digits = 4;
+  while (digits < 15 && value.toPrecision(digits) === other.toPrecision(digits)) digits++;
+  return value.toPrecision(digits).replaceAll("-", "−");
 }
 
 export function words(source, now, i = 0) {
   if (source?.template === undefined) return item(at(source, now), i) ?? "";
-  return item(at(source.template, now), i).replace(/\{([\w:%#+]+)\}/g, (_, slot) =>
+  return item(at(source.template, now), i).replace(/\{([\w:%#+~]+)\}/g, (_, slot) =>
     slotText(source.values, slot, now, i),
   );
 }

@@ -14,7 +14,7 @@ from deepboost.player.scene import Axis, Gesture, Panel, Scene, mark
 from deepboost.player.words import number, text
 from deepboost.views.figures.ensemble import DrawnRows, forest_asset, rounds_axis, weighted_surface
 from deepboost.views.figures.ground import ground_for
-from deepboost.views.figures.narration import sentences
+from deepboost.views.figures.narration import why_empty
 from deepboost.views.settings.table import Settings
 from deepboost.views.sources.drawing import EDGE, MOST_POINTS, Drawing, read_drawing
 from deepboost.views.sources.subject import Subject
@@ -119,7 +119,7 @@ def _scene(loss: str, *runs: TreeRun) -> Scene:
 def _sentence(run: TreeRun, peaks: list[float]) -> str:
     count = len(run.data.y)
     if not run.n_rounds:
-        story = sentences(run, replay_of(run, MOST_POINTS).decisions)[0]
+        story = why_empty(replay_of(run, MOST_POINTS).decisions)
     elif max(peaks) < 2:
         story = "The newest is an easy one. Drop an outlier deep in the other colour, and watch its weight."
     else:

@@ -1,15 +1,18 @@
-"""A round in plain words: one sentence for the whole, and one for each of its four stages."""
+"""A round in words: one sentence for the whole, and one for each of its four stages."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from deepboost.analysis.decisions import Decisions
 from deepboost.analysis.tree_run import TreeRun
-from deepboost.player.channels import Each, Either, Pick
+from deepboost.arrays import Bools
+from deepboost.player.channels import Each, Either, Joined, Pick
 from deepboost.player.scene import Stage
 from deepboost.player.words import text
-from deepboost.views.figures.narration import sentences
+from deepboost.views.figures.families import family_name
+from deepboost.views.figures.narration import why_empty
 
 _WHAT_HAPPENS = {
     "nothing yet": "No tree has voted yet. Press play.",
@@ -25,6 +28,27 @@ _WHAT_HAPPENS = {
     "drops": "Round {t:d} drops tree {tree:d}: the others now do its work, and it is no longer worth its price.",
 }
 _GAMMA_GROWS = "Round {t:d} gives tree {tree:d} more say: on the new weights it is again the best of its depth."
+_WHAT_HAPPENS_TO_ALPHA = {
+    "nothing yet": "No tree yet: f = 0. The panels look ahead to round 1",
+    "adds": "Round {t:d} adds tree {tree:d} ({family}) with α = {after}: ",
+    "brings back": "Round {t:d} brings back tree {tree:d} ({family}) with α = {after}: ",
+    "drops": "Round {t:d} drops tree {tree:d} ({family}): ",
+    **{
+        verb: "Round {t:d} " + verb + " tree {tree:d} ({family}) from α = {before:~after} to {after:~before}: "
+        for verb in ("reverses", "grows", "shrinks")
+    },
+}
+_WHY = {
+    "nothing yet": ".",
+    "climbed": "its edge, {edge:~gamma}, is above γ = {gamma:~edge}, and no simpler family's is.",
+    "simplest": "its edge, {edge:~gamma}, is above γ = {gamma:~edge}, so no deeper tree is needed.",
+    "best of all": "no family has an edge above γ = {gamma:~edge}, and this tree's, {edge:~gamma}, is the best of all.",
+    "free": "it errs on {error:%} of the weight, the furthest from chance of all on offer, and trees are free.",
+    "pays": "its pull on the loss, {pull:~price}, beats its price, {price:~pull}, by more than any other tree's.",
+    "never pays": "its pull on the loss, {pull:~price}, is less than its price, {price:~pull}, and would still be "
+    "less at α = 0.",
+    "falls short": "its pull on the loss, {pull:~price}, is less than its price, {price:~pull}.",
+}
 _ENDINGS = {
     "converged": " After it no step lowers the cost, so the run ends.",
     "perfect_fit": " It makes no mistake, so the run ends.",
@@ -32,39 +56,61 @@ _ENDINGS = {
 
 
 def _values(run: TreeRun, d: Decisions) -> dict[str, Any]:
-    after = np.append(0.0, run.trace.steps["alpha"])
+    names = [family_name(run.trace.families, depth) for depth in range(run.trace.max_depth + 1)]
     return {
         "t": Each(run.frames),
         "tree": Each(run.moved),
+        "family": Pick(names, Each(run.trace.coordinates["depth"][run.moved])),
         "right": Each(1 - d.error),
         "error": Each(d.error),
+        "edge": Each(np.abs(0.5 - d.error)),
+        "gamma": run.gamma,
+        "pull": Each(d.pull_outward),
+        "price": Each(d.price),
         "before": Each(d.alpha),
-        "after": Each(after),
+        "after": Each(np.append(0.0, run.trace.steps["alpha"])),
         "step": Each(d.taken.size),
     }
 
 
-def round_sentence(run: TreeRun, d: Decisions) -> Either:
-    maths = Each(sentences(run, d))
+def _first_that_holds(templates: Mapping[str, str], conditions: Mapping[str, Bools]) -> Pick:
+    """In each frame. A condition that has no template is passed over."""
+    names = [name for name in conditions if name in templates]
+    return Pick([templates[name] for name in names], Each(np.argmax([conditions[name] for name in names], axis=0)))
+
+
+def round_sentence(run: TreeRun, d: Decisions) -> Any:
     if not run.n_rounds:
-        return Either(maths, maths)
-    before, after = d.alpha, np.append(0.0, run.trace.steps["alpha"])
-    is_new = run.moved == np.append(0, run.trace.steps["n_known"])
-    conditions = {
+        return why_empty(d)
+    before, after, otherwise = d.alpha, np.append(0.0, run.trace.steps["alpha"]), np.ones(len(d.alpha), bool)
+    events = {
         "nothing yet": run.frames == 0,
         "first": (run.frames == 1) & (run.n_rounds > 1) & (run.trace.sample_weights is None),
-        "adds": is_new,
+        "adds": run.moved == np.append(0, run.trace.steps["n_known"]),
         "brings back": before == 0,
         "drops": after == 0,
         "reverses": before * after < 0,
         "grows": np.abs(after) > np.abs(before),
+        "shrinks": otherwise,
     }
-    templates = _WHAT_HAPPENS | ({} if run.gamma is None else {"grows": _GAMMA_GROWS})
-    names = list(templates)
-    which = np.select(list(conditions.values()), list(map(names.index, conditions)), names.index("shrinks"))
+    if run.gamma is None:
+        reasons = {
+            "free": d.price == 0,
+            "pays": d.pull_outward > d.price,
+            "never pays": after == 0,
+            "falls short": otherwise,
+        }
+    else:
+        is_deep = run.trace.coordinates["depth"][run.moved] > 1
+        reasons = {"best of all": np.abs(0.5 - d.error) <= run.gamma, "climbed": is_deep, "simplest": otherwise}
+    why = _first_that_holds(_WHY, {"nothing yet": run.frames == 0, **reasons})
     ending = Pick(["", _ENDINGS.get(run.trace.stop_reason, "")], Each(run.frames == run.n_rounds))
-    told = Pick([template + "{ending}" for template in templates.values()], Each(which))
-    return Either(text(told, ending=ending, **_values(run, d)), maths)
+    plain = _first_that_holds(_WHAT_HAPPENS | ({} if run.gamma is None else {"grows": _GAMMA_GROWS}), events)
+    values = _values(run, d)
+    return Either(
+        text(Joined([plain, ending]), **values),
+        text(Joined([_first_that_holds(_WHAT_HAPPENS_TO_ALPHA, events), why, ending]), **values),
+    )
 
 
 def stages(run: TreeRun, d: Decisions) -> list[Stage]:

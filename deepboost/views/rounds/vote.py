@@ -4,7 +4,7 @@ import numpy as np
 
 from deepboost.analysis.replay import Replay
 from deepboost.analysis.tree_run import TreeRun
-from deepboost.player.channels import Each, Either, OfPoint, Pick, PointHistory
+from deepboost.player.channels import Each, Either, OfPoint, Pick, PointHistory, PointVote, Scaled
 from deepboost.player.scene import Axis, Panel, mark
 from deepboost.player.words import formula, shortened, text
 from deepboost.views.figures.ensemble import DrawnRows, rounds_axis, weights_of
@@ -46,13 +46,13 @@ def sum_panel(run: TreeRun, ground: Ground, drawn: DrawnRows) -> Panel:
 
 def story_panels(run: TreeRun, replay: Replay, drawn: DrawnRows) -> list[Panel]:
     """About the picked point."""
-    labels, margins = run.data.y[replay.rows], replay.margins.astype(np.float32)
+    labels = run.data.y[replay.rows]
     names = [shortened(name, 20) for name in run.data.classes]
     number, label = OfPoint(run.data.row_numbers[replay.rows]), OfPoint(Pick(names, labels))
-    lead, norm = OfPoint(Each(margins)), Each(run.norms)
-    tally = mark("tally", votes=drawn.votes, lead=lead, label=OfPoint(labels), **weights_of(run), **_tree_tip(run))
+    lead, norm = Scaled(PointVote(drawn.votes, **weights_of(run)), OfPoint(2 * labels - 1)), Each(run.norms)
+    tally = mark("tally", votes=drawn.votes, **weights_of(run), **_tree_tip(run))
     legend = [mark("bars", show=False, color=f"class{k}", legend=f"a vote for {name}") for k, name in enumerate(names)]
-    margin = OfPoint(Each(replay.normalised_margins(run).astype(np.float32)))
+    margin = Scaled(lead, Each(1 / np.where(run.norms > 0, run.norms, np.inf)))
     verdict = Pick(["right", "wrong"], OfPoint(drawn.is_wrong))
     plain = text(
         "It is labelled {label}, so the vote is {verdict}: margin {margin}.",
