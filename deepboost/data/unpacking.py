@@ -11,7 +11,6 @@ from deepboost.data.cells import Reading
 from deepboost.data.limits import TableError, check_bytes
 
 ZIP_MAGIC = b"PK\x03\x04"
-_GZIP_BEST_RATIO = 1032
 
 
 def load_bytes(source: str | Path | BinaryIO) -> bytes:
@@ -27,9 +26,6 @@ def load_bytes(source: str | Path | BinaryIO) -> bytes:
 def unpack(data: bytes, reading: Reading) -> bytes:
     """The file inside an archive. Anything else, a workbook included, comes back as it is."""
     if data.startswith(b"\x1f\x8b"):
-        declared = int.from_bytes(data[-4:], "little")
-        if declared <= len(data) * _GZIP_BEST_RATIO:  # a file cut short ends in noise, not in a size
-            check_bytes(declared)
         return _read_all(gzip.GzipFile(fileobj=io.BytesIO(data)))
     if data.startswith(b"\xfd7zXZ\x00"):
         return _read_all(lzma.LZMAFile(io.BytesIO(data)))

@@ -40,7 +40,7 @@ def parquet(table, **options):
         gzip.compress,
         lzma.compress,
         lambda data: zipped({"table.csv": data}),
-        lambda data: gzip.compress(data) + gzip.compress(b"1,2\n"),  # declares only its last part
+        lambda data: gzip.compress(data) + gzip.compress(b"1,2\n"),
         lambda data: lzma.compress(data) + lzma.compress(b"1,2\n"),
     ],
 )
