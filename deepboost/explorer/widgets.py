@@ -31,9 +31,10 @@ def colours() -> Colours:
     return THEMES[viewer().theme]
 
 
-def show_chart(figure: go.Figure, alt: str, key: str = "", height: int = 270, top: int = 36) -> Any:
+def show_chart(figure: go.Figure, alt: str, key: str = "", height: int = 270, top: int = 36, place: str = "") -> Any:
     """With a key, returns the `customdata` of the point that was clicked. `top` is the room for a legend.
 
+    A chart with a `place` is updated there, which is quicker than drawing it anew.
     It saves as an SVG that has `alt` for a title, and names the page's data and settings.
     """
     me = viewer()
@@ -43,7 +44,7 @@ def show_chart(figure: go.Figure, alt: str, key: str = "", height: int = 270, to
     saved = {"format": "svg", "filename": name, "width": SAVED_WIDTH, "height": figure.layout.height}
     config = _CONFIG | {"toImageButtonOptions": saved}
     if not key:
-        st.plotly_chart(figure, key=uuid4().hex, config=config, alt=alt)  # one run may draw it twice
+        st.plotly_chart(figure, key=place or uuid4().hex, config=config, alt=alt)  # one run may draw it twice
         return None
     picked = st.plotly_chart(figure, key=key, on_select="rerun", selection_mode="points", config=config, alt=alt)
     return next((point["customdata"] for point in picked["selection"]["points"] if "customdata" in point), None)

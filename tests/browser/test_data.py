@@ -1,6 +1,7 @@
 import io
 import re
 import subprocess
+import sys
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
@@ -23,6 +24,7 @@ from tests.browser.driving import (
     type_value,
 )
 from tests.views.hostile import LABELS, NAMES, TARGET, hostile_table
+from tests.views.test_large_tables import survey
 
 AWKWARD = Path(__file__).parents[1] / "data" / "awkward"
 expect.set_options(timeout=30_000)
@@ -229,3 +231,41 @@ def test_looking_at_the_plane_and_a_right_click_change_nothing(visit):
     plane.click(button="right")
     settle(page)
     assert address_of(page)["data"] == "penguins" and "points" not in address_of(page)
+
+
+COUNTING_SERVER = """
+import gc, sys, threading
+from deepboost import launcher
+
+def count_after_expiry():
+    for _ in sys.stdin:
+        from deepboost.explorer.tables import TABLES
+        TABLES.tidy()
+        TABLES._desks.expire(1e12)
+        TABLES.tidy()
+        gc.collect()
+        kinds = [type(each).__name__ for each in gc.get_objects()]
+        print("held", *(kinds.count(kind) for kind in ("File", "EncodedRows", "UploadedFile")), flush=True)
+
+threading.Thread(target=count_after_expiry, daemon=True).start()
+launcher.main()
+"""
+
+
+def test_nothing_of_streamlits_keeps_a_closed_tabs_files(browser):
+    command = sys.executable, "-c", COUNTING_SERVER, "--no-browser", "--port"
+    with serving(command=command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as (address, server):
+        for last in ("Rounds", "Model", "Data"):
+            page = open_page(browser, f"{address}/data?max_iter=2&fit=own&model_view=learned")
+            send(page, survey(12_000))
+            page.get_by_role("tab", name="Score another file").click()
+            send(page, survey(50), box="score_file")
+            expect(page.get_by_role("button", name="Download the predictions")).to_be_visible()
+            if last == "Rounds":
+                send(page, "a,b\n1,x\n2,x\n")
+                expect(page.locator(".st-key-problem_table")).to_be_visible()
+            page.get_by_role("link", name=last, exact=True).click()
+            settle(page)
+            page.context.close()
+        print(file=server.stdin, flush=True)
+        assert next(line for line in server.stdout if line.startswith("held")).split() == ["held", "0", "0", "0"]

@@ -161,6 +161,6 @@ def test_every_figure_can_be_drawn_and_holds_no_markup(query, frame):
     ]
     assert not re.search(r"<img|</script|\$a\$", str([chart.figure.to_dict() for chart in drawn]))
     assert "nan" not in which_model(fitted, subject.settings) + charts.error_sentence(fitted, 0.4)
-    assert hardest.hardest_table(fitted)["Its chance"][0] == pytest.approx(verdict.chances[verdict.row.label])
+    assert hardest.hardest_table(fitted)["Its chance"][0] == pytest.approx(verdict.chances[verdict.row.label], abs=6e-4)
     assert hardest.deciding_trees(fitted, verdict)["Its say"].sum() <= 1 + 1e-9
     assert learned.heaviest_rules(fitted)["Tree"].nunique() == min(fitted.n_trees, learned.HEAVIEST_TREES)

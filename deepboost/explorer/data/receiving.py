@@ -1,6 +1,10 @@
-"""Take a viewer's file, on the Data page or wherever a run needs a table that the server lacks."""
+"""Take a viewer's file, on the Data page or wherever a run needs a table that the server lacks.
+
+Streamlit keeps a widget's callbacks long after its tab has closed. So none holds a file: each looks it up when called.
+"""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -59,15 +63,22 @@ def table_box(me: Viewer) -> bool:
     is_stranger = refused.is_stranger and awaits_file(me)
     with st.container(horizontal=True):
         if is_stranger:
-            st.button("Use it anyway, without the link's columns", on_click=_offer, args=(me, refused.file))
+            st.button("Use it anyway, without the link's columns", on_click=_retry, args=(me,))
         st.button("Go back to my table" if me.subject.held_upload else "Forget this file", on_click=_forget, args=(me,))
     if not is_stranger:
-        show_reading(refused.file, "refused", lambda options: read_again(me, refused.file, options))
+        show_reading(refused.file, "refused", partial(_retry, me))
     return True
 
 
-def read_again(me: Viewer, file: File, options: Settings) -> None:
-    _offer(me, File.read(file.name, file.content, options))
+def read_again(me: Viewer, options: Settings) -> None:
+    """The table in use."""
+    if upload := TABLES.get(me.key):
+        _offer(me, File.read(upload.name, upload.file.content, options))
+
+
+def _retry(me: Viewer, options: Settings = DEFAULTS) -> None:
+    if refused := TABLES.desk(me.key).refused:
+        _offer(me, File.read(refused.file.name, refused.file.content, options))
 
 
 def remove_table(me: Viewer) -> None:

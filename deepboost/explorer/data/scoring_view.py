@@ -30,6 +30,10 @@ def show_scoring(me: Viewer) -> None:
 
         attempt(me, keep, f"{quoted(name)} was not scored. ")
 
+    def read_again(options: Settings) -> None:
+        if held := TABLES.desk(me.key).scored:
+            take(held.name, held.content, options)
+
     file_box(me, "A file with the same features. Columns are matched by name.", "score_file", take)
     if not (file := TABLES.desk(me.key).scored):
         return
@@ -51,7 +55,7 @@ def show_scoring(me: Viewer) -> None:
     except REFUSALS as problem:
         show_problem(problem, "scoring")
     with st.expander("How it was read", expanded=file.reading.error is not None):
-        show_reading(file, "scored", lambda options: take(file.name, file.content, options))
+        show_reading(file, "scored", read_again)
 
 
 def _results(me: Viewer, file: File) -> None:
@@ -68,7 +72,7 @@ def _results(me: Viewer, file: File) -> None:
         show_problem("\n".join(warnings[:20]), "unknown_categories")
     st.download_button(
         "Download the predictions",
-        lambda: csv_bytes(predictions(fitted, file, threshold)),
+        lambda: csv_bytes(predictions(kept_model(me.subject), cast(File, TABLES.desk(me.key).scored), threshold)),
         "predictions.csv",
         "text/csv",
         type="primary",

@@ -34,7 +34,7 @@ def show_upload(me: Viewer) -> None:
         try:
             upload = me.subject.read_upload
         except REFUSALS:  # by the link's options, as the player says
-            st.button("Read the file as before", on_click=read_again, args=(me, held.file, held.file.options))
+            st.button("Read the file as before", on_click=read_again, args=(me, held.file.options))
             return
         _describe(me, upload)
         _choices(me, upload)
@@ -62,21 +62,23 @@ def _choices(me: Viewer, upload: Upload) -> None:
         _features(me, upload)
     rows_tab.dataframe(upload.frame.head(PREVIEW_ROWS), hide_index=True)
     with reading_tab:
-        show_reading(upload.file, "table", partial(read_again, me, upload.file), "data" in me.settings.hide)
+        show_reading(upload.file, "table", partial(read_again, me), "data" in me.settings.hide)
     with score_tab:
         show_scoring(me)
 
 
 def _target(me: Viewer, upload: Upload) -> None:
     def take_target() -> None:
-        attempt(me, lambda: me.change(**choosing_target(me.settings, upload, st.session_state["target"])))
+        attempt(
+            me, lambda: me.change(**choosing_target(me.settings, me.subject.read_upload, st.session_state["target"]))
+        )
 
     target = upload.target(me.settings)
     st.session_state["target"] = target if target < len(upload.columns) else None
     st.selectbox(
         "Target: the column to predict" + " (a guess)" * (target == upload.guess),
         range(len(upload.columns)),
-        format_func=lambda k: upload.columns[k].name,
+        format_func=upload.file.column_names.__getitem__,
         key="target",
         on_change=take_target,
         disabled="data" in me.settings.hide,
@@ -92,13 +94,14 @@ def _target(me: Viewer, upload: Upload) -> None:
 
 def _features(me: Viewer, upload: Upload) -> None:
     report = column_report(upload, me.settings)
+    columns = report.index.tolist()
     # The editor would keep a tick that was refused, so each refusal makes a new one.
     key = f"features_{upload.file.key}_{upload.target(me.settings)}_{me.receiving.refused_ticks}"
 
     def take_ticks() -> None:
         edits = st.session_state[key]["edited_rows"]
-        wanted = {int(report.index[int(row)]): bool(edit["Use"]) for row, edit in edits.items()}
-        if not attempt(me, lambda: me.change(**switching_features(me.settings, upload, wanted))):
+        wanted = {columns[int(row)]: bool(edit["Use"]) for row, edit in edits.items()}
+        if not attempt(me, lambda: me.change(**switching_features(me.settings, me.subject.read_upload, wanted))):
             me.receiving.refused_ticks += 1
 
     st.data_editor(

@@ -16,7 +16,9 @@ def heading(title: str, told: str) -> None:
 def draw(chart: Chart, height: int, key: str = "", titled: bool = True) -> Any:
     if titled:
         heading(chart.title, chart.help)
-    return show_chart(chart.figure, chart.title, key, height, top=30 if chart.figure.layout.showlegend else 6)
+    return show_chart(
+        chart.figure, chart.title, key, height, top=30 if chart.figure.layout.showlegend else 6, place=chart.title
+    )
 
 
 def show_rules(table: pd.DataFrame) -> None:

@@ -30,7 +30,12 @@ def show_model(me: Viewer) -> None:
             saved = saved_model(me.subject)
             told = f"{saved.label}. In Python, `deepboost.load('model.json').predict(table)` gives the likeliest class."
             st.download_button(
-                "Download the model", saved.content, saved.file_name, help=told, on_click="ignore", width="stretch"
+                "Download the model",
+                lambda: saved_model(me.subject).content(),
+                saved.file_name,
+                help=told,
+                on_click="ignore",
+                width="stretch",
             )
     views = {"quality": _quality, "learned": _learned, "rows": _rows}
     # A place for each view, so that the last one is cleared at once and not when this one is ready.

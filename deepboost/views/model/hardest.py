@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from deepboost.analysis.model.columns import owners
+from deepboost.analysis.dataset import Dataset
 from deepboost.analysis.model.fitted import Fitted
-from deepboost.analysis.model.hardest import Verdict, hardest_rows
+from deepboost.analysis.model.hardest import Row, Verdict, hardest_rows
 from deepboost.arrays import Ints
+from deepboost.data.coders import Categories
 from deepboost.data.limits import quoted
 from deepboost.player.words import number
 from deepboost.views.model.plotting import Chart, Colours, bars, class_colour, label
@@ -25,12 +26,21 @@ def hardest_table(fitted: Fitted, file_rows: Ints | None = None) -> pd.DataFrame
         "Row": numbers,
         **({} if file_rows is None else {"In the file": file_rows[numbers - 1]}),
         "Label": [data.classes[row.label] for row in rows],
-        "Its chance": [own[row.label] for row, own in zip(rows, chances, strict=True)],
+        "Its chance": [round(own[row.label], 3) for row, own in zip(rows, chances, strict=True)],
         "Likeliest": [data.classes[k] for k in chances.argmax(axis=1)],
         **({"Flipped": [row.is_flipped for row in rows]} if data.flipped.any() else {}),
-        "Cells": [", ".join(data.encoder.describe(row.features, _MOST_CELLS)) for row in rows],
+        "Cells": [", ".join(_cell(data, row, k) for k in range(min(data.n_columns, _MOST_CELLS))) for row in rows],
     }
     return pd.DataFrame(table)
+
+
+def _cell(data: Dataset, row: Row, column: int) -> str:
+    coder = data.encoder.coders_[column]
+    first = data.encoder.source_columns_.index(coder.column)
+    if np.isnan(row.features[first]):
+        return f"{coder.column} is missing"
+    told = coder.cell(row.features[first : first + len(coder.names)])
+    return told if isinstance(coder, Categories) else f"{coder.column} ={told.removeprefix(coder.column)}"
 
 
 def verdict_sentence(fitted: Fitted, verdict: Verdict) -> str:
@@ -43,12 +53,9 @@ def verdict_sentence(fitted: Fitted, verdict: Verdict) -> str:
 
 def pushes_chart(colours: Colours, fitted: Fitted, verdict: Verdict) -> Chart:
     data, row, pushes = fitted.data, verdict.row, verdict.column_pushes
-    order, owner = np.argsort(-np.abs(pushes), kind="stable")[: np.count_nonzero(pushes)], owners(data.encoder)
+    order = np.argsort(-np.abs(pushes), kind="stable")[: np.count_nonzero(pushes)]
     shown, rest = (order, order[:0]) if len(order) <= _MOST_BARS else np.split(order, [_MOST_BARS - 1])
-    names, values = [], pushes[shown].tolist()
-    for column in shown:
-        coder, cell = data.encoder.coders_[column], row.features[owner == column]
-        names.append(f"{coder.column} is missing" if np.isnan(cell[0]) else coder.cell(cell))
+    names, values = [_cell(data, row, column) for column in shown], pushes[shown].tolist()
     if len(rest):
         names, values = [*names, f"{len(rest):,} other columns"], [*values, float(pushes[rest].sum())]
     fills = [class_colour(colours, row.label if value > 0 else verdict.rival) for value in values]
@@ -58,7 +65,7 @@ def pushes_chart(colours: Colours, fitted: Fitted, verdict: Verdict) -> Chart:
         "Which columns decided it?",
         "Each question on this row's way down a tree moves the expected vote, and the move is credited to the "
         "question's column. The bars add up to how far this row's vote is from the average row's.",
-        figure.update_xaxes(title=f"← {rival} · {own} →"),
+        figure.update_xaxes(title=f"← for {rival} · for {own} →"),
     )
 
 
