@@ -4,6 +4,7 @@ The browser holds the settings and reports them. Streamlit changes one only by o
 makes and then reports. So a session that expires takes nothing with it but a message or a permission.
 """
 
+import weakref
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
@@ -37,7 +38,7 @@ class Viewer:
     caption: str = ""  # names the data and the settings, for a saved chart
     reported: Settings = DEFAULTS
     orders: dict[str, Move] = field(default_factory=dict)  # those that the browser has yet to report as done
-    permitted: "Job[Any] | None" = None  # the long study that they started; of `explorer.compare.watching`
+    permitted: "weakref.ref[Job[Any]] | None" = None  # the long study that they started; of `explorer.compare.watching`
     asked_to_train: Settings | None = None  # with which they pressed Train; of `explorer.widgets`
     receiving: Receiving = field(default_factory=Receiving)
 

@@ -255,13 +255,13 @@ launcher.main()
 def test_nothing_of_streamlits_keeps_a_closed_tabs_files(browser):
     command = sys.executable, "-c", COUNTING_SERVER, "--no-browser", "--port"
     with serving(command=command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as (address, server):
-        for last in ("Rounds", "Model", "Data"):
-            page = open_page(browser, f"{address}/data?max_iter=2&fit=own&model_view=learned")
+        for last in ("Compare", "Model", "Data"):
+            page = open_page(browser, f"{address}/data?fit=own&model_view=learned&compare_view=map")
             send(page, survey(12_000))
             page.get_by_role("tab", name="Score another file").click()
             send(page, survey(50), box="score_file")
             expect(page.get_by_role("button", name="Download the predictions")).to_be_visible()
-            if last == "Rounds":
+            if last == "Compare":
                 send(page, "a,b\n1,x\n2,x\n")
                 expect(page.locator(".st-key-problem_table")).to_be_visible()
             page.get_by_role("link", name=last, exact=True).click()

@@ -1,6 +1,7 @@
 """Run a job while the page is open, with a progress bar; ask first if it is long."""
 
 import time
+import weakref
 from collections.abc import Callable
 
 import streamlit as st
@@ -14,13 +15,14 @@ from deepboost.views.compare.jobs import Job
 _REDRAW_SECONDS = 0.5
 
 
-def _set_permitted(job: Job[Study] | None) -> None:
+def _set_permitted(job: weakref.ref[Job[Study]] | None) -> None:
+    """Weakly, since a session outlives its tab, and a job holds rows."""
     viewer().permitted = job
 
 
 def permit(job: Job[Study], label: str, primary: bool = True) -> bool:
     """A button that starts or stops the job. Returns whether it may run. No link can press it."""
-    if viewer().permitted is job:
+    if viewer().permitted == weakref.ref(job):
         st.button("Stop", icon=":material/stop:", on_click=_set_permitted, args=(None,))
         return True
     st.button(
@@ -28,7 +30,7 @@ def permit(job: Job[Study], label: str, primary: bool = True) -> bool:
         icon=":material/play_arrow:",
         type="primary" if primary else "secondary",
         on_click=_set_permitted,
-        args=(job,),
+        args=(weakref.ref(job),),
     )
     st.caption(f"{job.fits:,} fits: {duration(job.seconds)} of one core. Leaving this view pauses them.")
     return False
