@@ -64,7 +64,7 @@ def play(front_page):
     for title in (first, "Playground", *sorted(fetched, key=fetched.get)[-3:]):
         row(title, f"{fetched[title] / 1e3:,.0f}")
     header("A slider's move, in ms", "Moves", "Median", "95th percentile")
-    slowest = max(moves, key=lambda title: np.median(moves[title]))
+    slowest = max(moves.keys() - {"Playground"}, key=lambda title: np.median(moves[title]))
     for title, times in (
         ("All", np.concatenate(list(moves.values()))),
         *((t, moves[t]) for t in ("Playground", slowest)),

@@ -57,6 +57,8 @@ def _told_plainly(about: str = "") -> Iterator[None]:
         yield
     except OSError as error:
         raise SystemExit(f"deepboost: {about or error.filename}: {error.strerror}") from None
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
     except REFUSALS as problem:
         raise SystemExit(f"deepboost: {about}{': ' * bool(about)}{problem}") from None
 

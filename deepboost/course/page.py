@@ -66,7 +66,8 @@ class LessonsPage(Page):
             return super().opened(subject, linked)
         is_whole = "data" in linked and "max_iter" in linked  # as the app writes links; a short one names no run
         is_named = settings.lesson == place.lesson.name  # or else numbered, and perhaps older than the step
-        bare = replace(subject, settings=settings.only(*_LESSON_SETTINGS, "hide"))
+        table = ("data", "table") if settings.data == "upload" else ()  # as `deepboost FILE` adds to any link
+        bare = replace(subject, settings=settings.only(*_LESSON_SETTINGS, "hide", *table))
         fresh = self._afresh(subject if is_whole else bare)
         if is_whole and not is_named and settings.data != fresh.data:
             return fresh  # the link's run is kept as the viewer's own

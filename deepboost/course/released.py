@@ -14,7 +14,7 @@ RELEASED = {
             "Theorem 1",
             "Each tree pays its own way",
             "On 300 points it promises nothing",
-            "Deep trees can fit anything",
+            "Deep trees can fit noise",
         )
     ],
     4: [("direction", "The dead zone"), ("step", "Three cases of slope"), ("direction", "Nothing is worth its price")],

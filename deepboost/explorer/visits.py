@@ -35,6 +35,7 @@ PAGES: dict[str, Page] = {
     "model": ModelPage(),
     "lessons": lessons_page(),
 }
+_ABOUT_DRAFTS = "Your draft is only in this browser. To share it, download its file under “Open your lesson”."
 _ABOUT_UPLOADS = "The link holds none of your table, and asks for the same file. The HTML file shows some of its rows."
 
 
@@ -63,7 +64,8 @@ def offer(viewer: str, request: Request, draft: Draft | None = None) -> dict[str
         "query": replace(settings, hide=()).to_query(),
         "hideable": HIDEABLE,
         "hidden": settings.hide,
-        "notes": [_ABOUT_UPLOADS] if settings.data == "upload" else [],
+        "notes": [_ABOUT_UPLOADS] * (settings.data == "upload")
+        + [_ABOUT_DRAFTS] * bool(draft and visit.path == "lessons"),
         "downloads": [{"label": d.label, "file_name": d.file_name, "preview": d.preview} for d in _downloads(visit)],
     }
 

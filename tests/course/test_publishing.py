@@ -4,10 +4,12 @@ import base64
 import gzip
 import json
 import re
+from contextvars import copy_context
 
 import pandas as pd
 import pytest
 
+from deepboost.analysis.patience import allow
 from deepboost.analysis.problem import Problem
 from deepboost.course import publishing
 from deepboost.course.publishing import publish
@@ -109,3 +111,13 @@ def test_a_large_run_exports_one_view_and_a_coarser_ladder():
     small, large = rungs("?max_iter=10&lam=0.13"), rungs("?max_iter=300&lam=0.001")
     assert 0.13 in small["lam"] and len(small["lam"]) > len(large["lam"]) >= 3
     assert "rounds_view" in small and "rounds_view" not in large
+
+
+def test_an_export_stores_no_rung_whose_fit_would_wait_for_a_button():
+    def export():
+        allow(0)
+        return contents_of(exported_page(visit).decode())
+
+    visit = Tab("?show=surface&seed=4321").visit
+    contents = copy_context().run(export)
+    assert contents["ladder"]["rungs"]["lam"] == [0.2] and len(contents["files"]) == 1

@@ -9,7 +9,7 @@ async function unzipped(encoded) {
   const letters = atob(encoded);
   const bytes = new Uint8Array(letters.length);
   for (let k = 0; k < bytes.length; k++) bytes[k] = letters.charCodeAt(k);
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"));
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
@@ -50,6 +50,7 @@ export class LadderHost {
     const remarks = this.change(ladder, values, changes);
 
     const reply = unpack(await this.fetch(keyOf(ladder, values)));
+    reply.controls.row = reply.controls.row.filter(({ name }) => ladder.rungs[name].length > 1);
     for (const control of reply.controls.row) fitToRungs(control, ladder.rungs[control.name], values[control.name]);
     const changed = Object.entries(values).filter(([name, value]) => value !== ladder.start[name]);
     clearTimeout(this.timer);

@@ -14,7 +14,7 @@ _MOST_BYTES_FOR_EVERY_VIEW = 600_000
 def exported_page(visit: Visit) -> bytes:
     files: dict[str, str] = {}
     ladder = LadderMaker(visit, _live(visit), lambda stored: files.update([stored]), _alone).within(_BUDGET)
-    return stored_page(visit.page.caption(visit.subject), ladder, files)
+    return stored_page(visit.page.caption(visit.subject), ladder, {key: files[key] for _, key in ladder.replies})
 
 
 def _live(visit: Visit) -> list[str]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
+from deepboost.analysis.patience import is_waiting
 from deepboost.data.generators import GENERATORS
 from deepboost.player.bundle import OWN_SETTINGS
 from deepboost.player.protocol import Controls, Reply, Request
@@ -77,22 +78,21 @@ class LadderMaker:
 
     def within(self, budget: Budget, place: str = "") -> Ladder:
         # What the start costs is paid once: some of its views do not change along the ladder.
-        self.on(
-            {
-                name: rungs if isinstance(SPECS[name], Choice) else [getattr(self._settings, name)]
-                for name, rungs in self._rungs(0).items()
-            }
-        )
+        start = {name: [getattr(self._settings, name)] for name in self._live if isinstance(SPECS[name], Number)}
+        ladder = self.on({**self._rungs(0), **start}, place)
         began, count_before, size_before = time.perf_counter(), len(self._keys), self._size
-        ladder = self.on(self._rungs(budget.least_level), place)
-        for level in range(budget.least_level + 1, FINEST + 1):
+        for level in range(budget.least_level, FINEST + 1):
             rungs = self._rungs(level)
             count = sum(1 for _ in self._combinations(self._with_modes(rungs)))
             growth = (count - count_before) / max(len(self._keys) - count_before, 1)
             size, seconds = growth * (self._size - size_before), growth * (time.perf_counter() - began)
-            if count > _MOST_REPLIES or size > budget.size or seconds > budget.seconds:
+            is_over = count > _MOST_REPLIES or size > budget.size or seconds > budget.seconds
+            if is_over and level > budget.least_level:
                 break
-            ladder = self.on(rungs, place)
+            finer = self.on(rungs, place)
+            if is_waiting():  # one of its fits would need a button
+                break
+            ladder = finer
         return ladder
 
     def on(self, rungs: Rungs, place: str = "") -> Ladder:
