@@ -1,9 +1,11 @@
-"""Sixty rounds on digits-two-views and on a tall table, against LightGBM's sixty."""
+"""Sixty rounds on digits-two-views and on a tall table, against LightGBM's sixty at the same depth; and the page."""
 
+import itertools
+from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from lightgbm import LGBMClassifier
+from sklearn.datasets import make_classification
 from sklearn.model_selection import train_test_split
 
 from benchmarks.timing import header, ms, race, row
@@ -16,20 +18,19 @@ VIEWS = (slice(0, 6), slice(6, None))  # shape, pixels
 
 def two_learners(_):
     compare(*load_sample("digits-two-views"), VIEWS, 1400, at_least=7)
-    X = np.random.default_rng(0).lognormal(size=(250_000, 17))
-    compare(X, np.digitize(X[:, 0] * X[:, 1], [0.3, 0.7, 1.5, 3]), None, 200_000, at_least=3)
+    X, y = make_classification(100_000, 22, n_informative=12, n_classes=4, random_state=0)
+    compare(X, y, None, 80_000, at_least=3)
 
 
 def compare(X, y, views, train_size, at_least):
     X_train, X_test, y_train, y_test = train_test_split(X, y, train_size=train_size, stratify=y, random_state=0)
-    models = {"LightGBM": LGBMClassifier(n_estimators=ROUNDS, verbose=-1)}
-    for order in ("first", "second"):
-        models[f"Two learners, {order} order"] = TwoLearnerBoostClassifier(
-            views, order=order, max_iter=ROUNDS, calibrate=False
-        )
+    models = {"LightGBM": LGBMClassifier(n_estimators=ROUNDS, max_depth=3, num_leaves=8, verbose=-1)}
+    for calibrate, order in itertools.product((False, True), ("first", "second")):
+        model = TwoLearnerBoostClassifier(views, order=order, max_iter=ROUNDS, calibrate=calibrate)
+        models[f"Two learners, {order} order" + ", calibrated" * calibrate] = model
     fits = {name: partial(model.fit(X_train, y_train).fit, X_train, y_train) for name, model in models.items()}
     times = race(fits, at_least=at_least)
-    header(f"{train_size:,} × {X.shape[1]}", "Rounds run", "Fit, ms", "Share of LightGBM's time", "Test error")
+    header(f"{train_size:,} × {X.shape[1]}", "Rounds run", "Fit, ms", "Times LightGBM's speed", "Test error")
     for name, model in models.items():
         error = 1 - model.score(X_test, y_test)
-        row(name, model.n_iter_, ms(times[name]), f"{times[name] / times['LightGBM']:.2f}", f"{error:.1%}")
+        row(name, model.n_iter_, ms(times[name]), f"{times['LightGBM'] / times[name]:.2f}", f"{error:.1%}")
