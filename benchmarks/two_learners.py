@@ -1,7 +1,6 @@
 """Sixty rounds on digits-two-views and on a tall table, against LightGBM's sixty at the same depth; and the page."""
 
 import itertools
-from dataclasses import replace
 from functools import partial
 
 from lightgbm import LGBMClassifier

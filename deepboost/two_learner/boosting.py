@@ -1,7 +1,7 @@
 """The round loop: fit g and h, then step along both."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -24,9 +24,10 @@ def fitting_problem(risk: Risk, order: Order, mass: float) -> tuple[Floats, Floa
     targets, weights = risk.w, risk.weights
     if order == "second":
         w_hat = risk.w_hat
-        targets, weights = targets / np.maximum(w_hat, np.finfo(float).tiny)[:, None], weights * w_hat
+        targets /= np.maximum(w_hat, np.finfo(float).tiny)[:, None]
+        weights = weights * w_hat
     shares = weights / weights.sum()
-    targets = targets / np.sqrt((shares @ targets**2).sum())
+    targets *= 1 / np.sqrt((shares @ targets**2).sum())
     return targets, shares * mass if order == "second" else None
 
 
@@ -38,7 +39,6 @@ def advance(f: Floats, g: Floats, h: Floats, step: Floats) -> Floats:
 def boost(
     risk: Risk,
     fitters: Sequence[Fitter],
-    views: Sequence[Any],
     *,
     mass: float,
     order: Order,
@@ -54,8 +54,7 @@ def boost(
     reason: StopReason = "max_iter"
     for _ in range(max_iter):
         problem = fitting_problem(risk, order, mass)
-        pair = fitters[0](*problem), fitters[1](*problem)
-        g, h = pair[0].predict(views[0]), pair[1].predict(views[1])
+        (learner_g, g), (learner_h, h) = (fit(*problem) for fit in fitters)
         excess = risk.excess_along(g, h)
         step = learning_rate * choose_step(excess)
         risk = Risk(advance(risk.f, g, h, step), risk.labels, risk.codewords, risk.weights)
@@ -63,10 +62,8 @@ def boost(
         if not value < previous:
             reason = "converged"
             break
-        wrong = (risk.f @ risk.codewords.T).argmax(axis=1) != risk.labels
-        pairs.append(pair)
-        error = float(risk.weights @ wrong) / floor
-        rounds.append(Round(excess.origin.gradient, excess.origin.hessian, step, value, error))
+        pairs.append((learner_g, learner_h))
+        rounds.append(Round(excess.origin.gradient, excess.origin.hessian, step, value, risk.error))
         if value - floor < _SEPARATED * (initial - floor):
             reason = "separated"
             break

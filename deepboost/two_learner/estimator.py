@@ -32,7 +32,7 @@ from deepboost.two_learner.codewords import margins_of, simplex_codewords
 from deepboost.two_learner.learners import prepare, resolve_learners
 from deepboost.two_learner.regressor import in_safe_units
 from deepboost.two_learner.risk import Risk, RiskPlane
-from deepboost.two_learner.views import resolve_views, row_hashes, select, view_encoder
+from deepboost.two_learner.views import resolve_views, row_hashes, rows_of, select, view_encoder
 
 _SOFTMAX = partial(softmax, axis=1)
 
@@ -122,7 +122,6 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         self.predictors_, self.trace_, self.stop_reason_ = boost(
             Risk(self._zeros(len(labels)), labels, self.codewords_, weights),
             fitters,
-            views,
             mass=float(repeats.sum()),
             order=self.order,
             max_iter=self.max_iter,
@@ -133,8 +132,8 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
     def _calibrate(self, views: list[Any], labels: Ints, weights: Floats, random: Any) -> Calibration:
         def held_out_scores(training_weights: Floats, held: Bools) -> Floats:
             twin, kept = copy.copy(self), training_weights > 0
-            twin._boost([take_rows(view, kept) for view in views], labels[kept], training_weights[kept], random)
-            return self._scores(twin._embed([take_rows(view, held) for view in views]))
+            twin._boost([rows_of(view, kept) for view in views], labels[kept], training_weights[kept], random)
+            return self._scores(twin._embed([rows_of(view, held) for view in views]))
 
         return fit_calibration(row_hashes(views), labels, weights, held_out_scores, _SOFTMAX)
 
@@ -218,7 +217,7 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
             yield Stage(f, g, h)
 
     def _zeros(self, n_rows: int) -> Floats:
-        return np.zeros((n_rows, self.codewords_.shape[1]))
+        return np.zeros((n_rows, self.codewords_.shape[1]), order="F")
 
     def _scores(self, f: Floats) -> Floats:
         return f @ self.codewords_.T

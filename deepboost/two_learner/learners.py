@@ -1,7 +1,6 @@
 """One way to fit a weak learner, whether it is built in, the user's own or dropped."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from deepboost.arrays import Floats
 from deepboost.inputs import take_rows
-from deepboost.two_learner.regressor import Fitter, PreparedRegressor
+from deepboost.two_learner.regressor import Fit, Fitter, Predictor, PreparedRegressor
 from deepboost.two_learner.ridge import ScaledRidge
 from deepboost.two_learner.tree import ShallowTree
 
@@ -38,10 +37,14 @@ def resolve_learners(learners: Any) -> tuple[Any, Any]:
 def prepare(learner: Any, X: Any, weights: Floats, random: np.random.RandomState) -> Fitter:
     """Bind a learner to its view of the training rows."""
     if learner == DROP:
-        return lambda targets, _: Zero(targets.shape[1])
+        return lambda targets, _: _with_outputs(Zero(targets.shape[1]), X)
     if isinstance(learner, PreparedRegressor):
         return learner.prepare(X, weights)
-    return partial(_fit_clone, learner, X, weights, random)
+    return lambda *problem: _with_outputs(_fit_clone(learner, X, weights, random, *problem), X)
+
+
+def _with_outputs(predictor: Predictor, X: Any) -> Fit:
+    return Fit(predictor, predictor.predict(X))
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class Zero:
     n_outputs: int
 
     def predict(self, X: Any) -> Floats:
-        return np.zeros((len(X), self.n_outputs))
+        return np.zeros((len(X), self.n_outputs), order="F")
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ class Fitted:
         outputs = np.asarray(self.regressor.predict(X), dtype=np.float64).reshape(len(X), -1)
         if not np.isfinite(outputs).all():
             raise ValueError(f"The learner {self.regressor!r} predicted NaN or infinity.")
-        return outputs
+        return np.asfortranarray(outputs)
 
 
 def _fit_clone(
@@ -75,7 +78,7 @@ def _fit_clone(
     targets: Floats,
     round_weights: Floats | None,
 ) -> Fitted:
-    regressor = clone(learner)
+    regressor, targets = clone(learner), np.ascontiguousarray(targets)
     for name, value in regressor.get_params().items():
         if name.rpartition("__")[2] == "random_state" and value is None:
             regressor.set_params(**{name: random.randint(2**31 - 1)})

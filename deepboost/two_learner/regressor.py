@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from deepboost.arrays import Floats
 from deepboost.inputs import all_or_nothing, check_sample_weights
 
-FLOAT_TABLE: dict[str, Any] = {"dtype": np.float64, "order": "C", "ensure_all_finite": "allow-nan"}
+FLOAT_TABLE: dict[str, Any] = {"dtype": np.float64, "order": "F", "ensure_all_finite": "allow-nan"}
 
 
 def in_safe_units(weights: Floats) -> Floats:
@@ -25,8 +25,13 @@ class Predictor(Protocol):
         """Outputs, shape (rows, outputs), for rows that are already checked."""
 
 
+class Fit(NamedTuple):
+    predictor: Predictor
+    outputs: Floats  # on the training rows
+
+
 # Takes targets, shape (rows, outputs), and row weights; None means the weights it was prepared with.
-Fitter = Callable[[Floats, Floats | None], Predictor]
+Fitter = Callable[[Floats, Floats | None], Fit]
 
 
 class PreparedRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
@@ -43,7 +48,7 @@ class PreparedRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):  
         weights = np.ones(len(rows)) if weights is None else in_safe_units(weights)
         kept = weights > 0
         columns = targets.reshape(len(rows), -1).astype(np.float64)
-        self.predictor_ = self.prepare(rows[kept], weights[kept])(columns[kept], None)
+        self.predictor_ = self.prepare(rows[kept], weights[kept])(columns[kept], None).predictor
         self.target_shape_ = targets.shape[1:]
         return self
 

@@ -1,14 +1,15 @@
 """The default h: ridge regression on standardised columns."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from deepboost.arrays import Floats
 from deepboost.inputs import check_positive
-from deepboost.two_learner.regressor import Fitter, PreparedRegressor
+from deepboost.two_learner.lowlevel.products import covariances, product
+from deepboost.two_learner.regressor import Fit, Fitter, PreparedRegressor
 
 _LEAST_PENALTY = 1e-13  # as a share of the total variance: any less is lost in rounding
 
@@ -35,53 +36,74 @@ class Linear:
     intercept: Floats
 
     def predict(self, X: Floats) -> Floats:
-        outputs = X @ self.coefficients
+        outputs = product(X, self.coefficients)
         if np.isnan(outputs).any():
-            outputs = np.where(np.isnan(X), self.means, X) @ self.coefficients
+            outputs = product(np.where(np.isnan(X), self.means, X), self.coefficients)
         return outputs + self.intercept
 
 
 class _RidgeFitter:
     def __init__(self, X: Floats, weights: Floats, penalty: float) -> None:
-        present = ~np.isnan(X)
-        mass = weights @ present
-        self.means = weights @ np.where(present, X, 0.0) / np.where(mass > 0, mass, 1.0)
-        centred = np.where(present, X - self.means, 0.0)
+        missing, centred = np.isnan(X), np.array(X, order="F")
+        centred[missing] = 0.0
+        mass = weights @ ~missing
+        self.means = weights @ centred / np.where(mass > 0, mass, 1.0)
+        np.subtract(centred, self.means, out=centred, where=~missing)
         # Dividing by the range first keeps the squares finite. A constant column's scale is infinite.
         ranges = np.fmax.reduce(X) - np.fmin.reduce(X)
         ranges = np.where(ranges > 0, ranges, np.inf)
-        deviations = np.sqrt(weights @ (centred / ranges) ** 2 / weights.sum())
-        self.scales = ranges * np.where(deviations > 0, deviations, 1.0)
-        self.standardised = centred / self.scales
-        self.weights, self.penalty, self._scratch = weights, penalty, centred
+        centred /= ranges
+        deviations = np.sqrt(weights @ centred**2 / weights.sum())
+        deviations = np.where(deviations > 0, deviations, 1.0)
+        centred /= deviations
+        self.standardised, self.scales = centred, ranges * deviations
+        self.weights, self.penalty = weights, penalty
 
     @cached_property
-    def _projection(self) -> Floats:
-        """The map from targets to coefficients, for as long as the weights stay the same."""
-        roots = np.sqrt(self.weights / self.weights.sum())[:, None]
-        return np.asarray(_ridge_solve(self.standardised * roots, None, self.penalty) * roots.T)
+    def _usual_equations(self) -> "_NormalEquations":
+        return _NormalEquations(self.standardised, self.weights, self.penalty)
 
-    def __call__(self, targets: Floats, weights: Floats | None) -> Linear:
-        shares = self.weights if weights is None else weights
-        shares = shares / shares.sum()
-        centre, mean_target = shares @ self.standardised, shares @ targets
-        if weights is None:
-            slopes = self._projection @ (targets - mean_target)
-        else:
-            roots = np.sqrt(shares)[:, None]
-            design = np.subtract(self.standardised, centre, out=self._scratch)
-            design *= roots
-            slopes = _ridge_solve(design, (targets - mean_target) * roots, self.penalty)
-        coefficients = slopes / self.scales[:, None]
-        return Linear(self.means, coefficients, mean_target - centre @ slopes - self.means @ coefficients)
+    def __call__(self, targets: Floats, weights: Floats | None) -> Fit:
+        Z = self.standardised
+        equations = self._usual_equations if weights is None else _NormalEquations(Z, weights, self.penalty)
+        slopes, intercept = equations.solve(targets)
+        coefficients, outputs = slopes / self.scales[:, None], product(Z, slopes)
+        outputs += intercept
+        return Fit(Linear(self.means, coefficients, intercept - self.means @ coefficients), outputs)
 
 
-def _ridge_solve(design: Floats, targets: Floats | None, penalty: float) -> Floats:
-    """(ZᵀZ + penalty·I)⁻¹Zᵀ times the targets (None: the identity), through the smaller Gram matrix."""
-    n_rows, n_columns = design.shape
-    gram = design.T @ design if n_columns <= n_rows else design @ design.T
-    gram.flat[:: len(gram) + 1] += max(penalty, _LEAST_PENALTY * gram.trace())
-    solve = partial(cho_solve, cho_factor(gram.T, overwrite_a=True, check_finite=False), check_finite=False)
-    if n_columns <= n_rows:
-        return np.asarray(solve(design.T if targets is None else design.T @ targets))
-    return np.asarray(design.T @ solve(np.eye(n_rows) if targets is None else targets))
+class _NormalEquations:
+    """Ridge under one set of row weights, through the smaller Gram matrix, which is factored once."""
+
+    def __init__(self, Z: Floats, weights: Floats, penalty: float) -> None:
+        self.Z, self.penalty, self.shares = Z, penalty, weights / weights.sum()
+        self.centre, self.roots = self.shares @ Z, np.sqrt(self.shares)
+        self._factor: tuple[Floats, bool] | None = None
+
+    def solve(self, targets: Floats) -> tuple[Floats, Floats]:
+        """The slopes and the intercept."""
+        (n_rows, n_columns), mean_target = self.Z.shape, self.shares @ targets
+        slopes = (self._by_columns if n_columns <= n_rows else self._by_rows)(targets, mean_target)
+        return slopes, mean_target - self.centre @ slopes
+
+    def _by_columns(self, targets: Floats, mean_target: Floats) -> Floats:
+        n_columns, means = len(self.centre), np.concatenate([self.centre, mean_target])
+        first = n_columns if self._factor else 0  # the columns' own covariances are needed only once
+        moments = covariances(self.Z, targets, means, self.roots, first)[:, :n_columns]
+        self._factor = self._factor or self._factored(moments[:n_columns])
+        return np.asarray(cho_solve(self._factor, moments[n_columns - first :].T, check_finite=False))
+
+    def _by_rows(self, targets: Floats, mean_target: Floats) -> Floats:
+        self._factor = self._factor or self._factored(self._design @ self._design.T)
+        duals = cho_solve(self._factor, (targets - mean_target) * self.roots[:, None], check_finite=False)
+        return np.asarray(self._design.T @ duals)
+
+    @cached_property
+    def _design(self) -> Floats:
+        return np.asarray((self.Z - self.centre) * self.roots[:, None])
+
+    def _factored(self, gram: Floats) -> tuple[Floats, bool]:
+        """Of gram + penalty·I. Only the lower triangle is read."""
+        gram.flat[:: len(gram) + 1] += max(self.penalty, _LEAST_PENALTY * gram.trace())
+        factor, is_lower = cho_factor(gram, lower=True, check_finite=False)
+        return factor, is_lower

@@ -11,6 +11,7 @@ import numpy as np
 from deepboost.arrays import Floats, Ints
 from deepboost.two_learner.blas import one_blas_thread
 from deepboost.two_learner.codewords import leads, mix_of_differences
+from deepboost.two_learner.lowlevel.rivals import weight_of_mistakes
 from deepboost.two_learner.steps import Excess, Point, line_search, newton_direction
 
 _LARGEST_EXPONENT = 300.0  # a product of two such exponentials is still finite
@@ -22,26 +23,35 @@ class Risk:
     """R at one f, shape (rows, M − 1), on labelled rows with positive weights."""
 
     def __init__(self, f: Floats, labels: Ints, codewords: Floats, weights: Floats) -> None:
-        self.f, self.labels, self.codewords, self.weights = f, labels, codewords, weights
-        self.log_terms = -0.5 * leads(f, labels, codewords)
-        self.log_terms[np.arange(len(labels)), labels] = -np.inf
-        self.terms = np.exp(np.minimum(self.log_terms, _LARGEST_EXPONENT))  # e_ik; 0 for the row's own class
+        self.f, self.codewords = f, codewords
+        self.labels, self.weights = np.ascontiguousarray(labels, np.int64), np.ascontiguousarray(weights, np.float64)
+        self.log_terms = self._exponents(f)
+        self.terms = np.minimum(self.log_terms, _LARGEST_EXPONENT)
+        np.exp(self.terms, out=self.terms)  # e_ik, for the row's rivals
         self.floor = float(weights.sum())  # the own-class terms, which R cannot go below
+
+    def _exponents(self, vectors: Floats) -> Floats:
+        return leads(vectors, self.labels, -0.5 * self.codewords)
 
     @property
     def value(self) -> float:
         return self.floor + float((self.weights @ self.terms).sum())
 
     @property
+    def error(self) -> float:
+        """The share of the weight that f puts in a wrong class."""
+        return weight_of_mistakes(self.log_terms.T, self.labels, self.weights) / self.floor
+
+    @property
     def w(self) -> Floats:
         """w_i = ½ Σ_k e_ik (y_i − y^k): the direction in which row i's loss falls fastest."""
-        return 0.5 * mix_of_differences(self.terms, self.labels, self.codewords)
+        return mix_of_differences(self.terms, self.labels, 0.5 * self.codewords)
 
     @property
     def w_hat(self) -> Floats:
         """ŵ_i = Σ_k e_ik ‖y_i − y^k‖². Every edge of the simplex has the same length."""
         n_classes = len(self.codewords)
-        return np.asarray(self.terms @ np.full(n_classes, 2 * n_classes / (n_classes - 1)))
+        return np.asarray(self.terms @ np.full(n_classes - 1, 2 * n_classes / (n_classes - 1)))
 
     @property
     def w_tilde(self) -> Floats:
@@ -50,8 +60,7 @@ class Risk:
 
     def excess_along(self, g: Floats, h: Floats) -> Excess:
         """The excess at f + εg + δh, as a function of (ε, δ)."""
-        slopes = np.array([leads(v, self.labels, self.codewords).ravel() for v in (g, h)])
-        return Excess((self.log_terms + np.log(self.weights)[:, None]).ravel(), -0.5 * slopes)
+        return Excess(self.log_terms, self._exponents(g), self._exponents(h), self.weights)
 
 
 @dataclass(frozen=True)
@@ -89,18 +98,14 @@ class Quadratic:
 class RiskPlane:
     """One round's R[f + εg + δh] over the (ε, δ) plane, and the step that the round took."""
 
-    @one_blas_thread()
     def __init__(self, start: Risk, g: Floats, h: Floats, step: Floats) -> None:
         self.start, self.g, self.h, self.step = start, g, h, step
         self._excess = start.excess_along(g, h)
 
-    @one_blas_thread()
     def at(self, step: Floats) -> float:
         """R at one (ε, δ)."""
-        exponents = self._excess.log_terms + step @ self._excess.slopes
-        return self.start.floor + float(np.exp(np.minimum(exponents, _LARGEST_EXPONENT)).sum())
+        return self.start.floor + self._excess.at(step).value
 
-    @one_blas_thread()
     def minimum(self) -> Floats:
         """The (ε, δ) of least R. If R falls for ever, a point that leaves a millionth of the excess."""
         return line_search(self._excess)
@@ -108,7 +113,7 @@ class RiskPlane:
     def quadratic(self) -> Quadratic:
         """R's Taylor expansion, with the exact gradient and Hessian."""
         origin = self._excess.origin
-        return Quadratic(self.start.value, origin.gradient, origin.hessian)
+        return Quadratic(self.start.floor + origin.value, origin.gradient, origin.hessian)
 
     @one_blas_thread()
     def printed_quadratic(self) -> Quadratic:
@@ -123,13 +128,13 @@ class RiskPlane:
     def on_grid(self, epsilons: Floats, deltas: Floats) -> Floats:
         """R, shape (deltas, epsilons). Terms above e^300 may be cut to that, so every value is finite."""
         grid = np.full((len(deltas), len(epsilons)), self.start.floor)
-        log_terms, slopes = self._excess.log_terms, self._excess.slopes
-        rivals = np.flatnonzero(np.isfinite(log_terms))
-        for first in range(0, len(rivals), _TERMS_PER_BLOCK):
-            block = rivals[first : first + _TERMS_PER_BLOCK]
-            along_g = np.multiply.outer(epsilons, slopes[0, block])
+        log_terms, slopes_g, slopes_h = self._excess.parts
+        log_terms, slopes_g, slopes_h = map(np.ravel, (log_terms + np.log(self.start.weights), slopes_g, slopes_h))
+        for first in range(0, len(log_terms), _TERMS_PER_BLOCK):
+            block = slice(first, first + _TERMS_PER_BLOCK)
+            along_g = np.multiply.outer(epsilons, slopes_g[block])
             along_g += log_terms[block]
-            grid += _sum_exp_of_pairs(np.multiply.outer(deltas, slopes[1, block]), along_g)
+            grid += _sum_exp_of_pairs(np.multiply.outer(deltas, slopes_h[block]), along_g)
         return grid
 
 

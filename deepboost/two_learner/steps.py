@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from deepboost.arrays import Floats
+from deepboost.two_learner.lowlevel.rivals import excess_and_derivatives
+from deepboost.two_learner.lowlevel.vectors import by_column
 
 _NEGLIGIBLE = 1e-12  # a share of the excess that rounding could explain
 _FLAT = 1e-18  # curvature, as a share of the excess, of a learner whose output is only rounding error
 _COLLINEAR = 1e-8  # the squared sine of the angle between g and h
 _ENOUGH = 1e-6  # on separable rows there is no minimum: stop with this share of the excess left
-_TERMS_AT_ONCE = 1 << 14  # keeps the temporaries in the cache
 _MAX_HALVINGS = 60
 _MAX_NEWTON_STEPS = 50
 
@@ -26,26 +27,19 @@ class Point(NamedTuple):
 
 
 class Excess:
-    """Σ_j exp(log_terms_j + ε slopes_0j + δ slopes_1j), where j runs over pairs of a row and a class.
+    """Σ_i weight_i Σ_k exp(log_terms_ik + ε slopes_g_ik + δ slopes_h_ik), over rows i and their rivals k.
 
     The slopes are −½⟨g_i, y_i − y^k⟩ and −½⟨h_i, y_i − y^k⟩, so no row's own Hessian is ever formed.
     """
 
-    def __init__(self, log_terms: Floats, slopes: Floats) -> None:
-        self.log_terms, self.slopes = log_terms, slopes
+    def __init__(self, log_terms: Floats, slopes_g: Floats, slopes_h: Floats, weights: Floats) -> None:
+        self.parts, self.weights = (by_column(log_terms), by_column(slopes_g), by_column(slopes_h)), weights
         self.origin = self.at(np.zeros(2))
 
     def at(self, step: Floats) -> Point:
-        value, gradient, hessian = 0.0, np.zeros(2), np.zeros((2, 2))
-        for first in range(0, len(self.log_terms), _TERMS_AT_ONCE):
-            block = slice(first, first + _TERMS_AT_ONCE)
-            slopes = self.slopes[:, block]
-            # Capped so that a trial step far too long is merely rejected.
-            terms = np.exp(np.minimum(self.log_terms[block] + step @ slopes, 500.0))
-            value += float(terms.sum())
-            gradient += slopes @ terms
-            hessian += (slopes * terms) @ slopes.T
-        return Point(step, value, gradient, hessian)
+        epsilon, delta = map(float, step)
+        value, g, h, gg, gh, hh = excess_and_derivatives(*self.parts, self.weights, epsilon, delta)
+        return Point(step, value, np.array([g, h]), np.array([[gg, gh], [gh, hh]]))
 
 
 def newton_direction(point: Point) -> Floats:

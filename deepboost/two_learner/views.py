@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from deepboost.arrays import Array, Ints
+from deepboost.arrays import Array, Bools, Ints
 from deepboost.data.encoding import TableEncoder
 from deepboost.features import fit_encoder, to_matrix
+from deepboost.inputs import take_rows
 from deepboost.two_learner.learners import DROP
 from deepboost.two_learner.regressor import FLOAT_TABLE, PreparedRegressor
 
@@ -60,7 +61,14 @@ def select(table: Any, columns: Ints, learner: Any, encoder: TableEncoder | None
             return view
     else:
         view = table.take(columns, axis=1) if isinstance(table, np.ndarray) else table[:, columns].toarray()
-    return check_array(to_matrix(view, encoder), input_name="X", **FLOAT_TABLE)
+    layout = {} if isinstance(learner, PreparedRegressor) else {"order": "C"}
+    return check_array(to_matrix(view, encoder), input_name="X", **(FLOAT_TABLE | layout))
+
+
+def rows_of(view: Any, which: Bools) -> Any:
+    """Some rows of a view, stored as the view is."""
+    is_by_column = isinstance(view, np.ndarray) and view.flags.f_contiguous
+    return view.T.compress(which, axis=1).T if is_by_column else take_rows(view, which)
 
 
 def row_hashes(views: list[Any]) -> Array:

@@ -72,7 +72,7 @@ def test_the_ridge_is_scikit_learns(shape, missing):
     fit = ScaledRidge(0.3).prepare(X, weights)
     for given, used in [(None, weights), (weights**3, weights**3)]:
         twin = Ridge(alpha=0.3 * used.sum()).fit(Z, y, used)
-        assert_allclose(fit(y, given).predict(X), twin.predict(Z), atol=1e-10)
+        assert_allclose(fit(y, given).predictor.predict(X), twin.predict(Z), atol=1e-10)
 
 
 def test_the_ridge_takes_duplicate_columns_with_next_to_no_penalty():

@@ -1,0 +1,1 @@
+"""What makes a round fast: vector code over tables that are stored by column."""

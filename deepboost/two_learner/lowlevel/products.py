@@ -1,0 +1,104 @@
+"""Two matrix products for tall, thin tables, on which BLAS spends most of its time copying."""
+
+from typing import Any
+
+import numpy as np
+
+from deepboost.arrays import Floats
+from deepboost.engine.lowlevel.codes import check_width
+from deepboost.engine.lowlevel.compiler import inner
+from deepboost.engine.lowlevel.simd import LANES, floats, lane_sum, load, prefetch, store
+from deepboost.two_learner.lowlevel.vectors import (
+    QUAD,
+    aligned_zeros,
+    by_column,
+    kernel,
+    plus_product,
+    read,
+    rounded_up,
+    write,
+)
+
+_ROWS_AT_ONCE = 35 * LANES  # they stay in the cache; an odd number of lines keeps columns from evicting each other
+
+
+def product(table: Floats, matrix: Floats) -> Floats:
+    """table @ matrix, stored by column."""
+    check_width(table.shape[1], len(matrix))
+    factors = np.zeros((matrix.shape[1], rounded_up(len(matrix), QUAD)))
+    factors[:, : len(matrix)] = matrix.T
+    out = np.empty((matrix.shape[1], len(table)))
+    _product(by_column(table), factors, out)
+    return out.T
+
+
+@kernel
+def _product(columns: Floats, factors: Floats, out: Floats) -> None:
+    last, n_rows = len(columns) - 1, columns.shape[1]
+    for first in range(0, n_rows, _ROWS_AT_ONCE):
+        for j in range(0, len(columns), QUAD):
+            # Past the last column, the factors are 0.
+            a, b, c, d = columns[j], columns[min(j + 1, last)], columns[min(j + 2, last)], columns[min(j + 3, last)]
+            for k in range(len(out)):
+                sums, by = out[k], factors[k]
+                by_a, by_b, by_c, by_d = floats(by[j]), floats(by[j + 1]), floats(by[j + 2]), floats(by[j + 3])
+                for i in range(first, min(first + _ROWS_AT_ONCE, n_rows), LANES):
+                    total = read(sums, i) if j else floats(0.0)
+                    total = plus_product(plus_product(total, read(a, i), by_a), read(b, i), by_b)
+                    write(sums, i, plus_product(plus_product(total, read(c, i), by_c), read(d, i), by_d))
+
+
+def covariances(X: Floats, Y: Floats, means: Floats, roots: Floats, first: int) -> Floats:
+    """The lower triangle of the covariances of X's and Y's columns side by side, from its row `first` on.
+
+    `means` are those columns', and `roots` are the square roots of the rows' shares of the weight.
+    """
+    check_width(len(Y), len(X), "rows")
+    size = len(means) + QUAD - 1
+    out = np.zeros((size - first, size))
+    _covariances(by_column(X), by_column(Y), means, roots, first, aligned_zeros(size, _ROWS_AT_ONCE), out)
+    return out[: len(means) - first, : len(means)]
+
+
+@kernel
+def _covariances(X: Floats, Y: Floats, means: Floats, roots: Floats, first: int, block: Floats, out: Floats) -> None:
+    for start in range(0, len(roots), _ROWS_AT_ONCE):
+        count = min(_ROWS_AT_ONCE, len(roots) - start)
+        for j in range(len(means)):
+            column, mean = X[j] if j < len(X) else Y[j - len(X)], means[j]
+            for i in range(0, count, LANES):
+                prefetch(column, start + i + _ROWS_AT_ONCE)
+                store(block, j * _ROWS_AT_ONCE + i, (read(column, start + i) - mean) * read(roots, start + i))
+        for j in range(first, len(means), QUAD):
+            for k in range(0, min(j + QUAD, len(means)), QUAD):
+                _add_tile(block, j, k, count, out[j - first :])
+
+
+@inner
+def _add_tile(block: Floats, j: int, k: int, count: int, out: Floats) -> None:
+    """The dot products of four columns from j with four from k: each number that is loaded serves four times."""
+    zero = floats(0.0)
+    a = b = c = d = (zero, zero, zero, zero)
+    for i in range(0, count, LANES):
+        left, right = _four_columns(block, j, i), _four_columns(block, k, i)
+        a, b = _plus_products(a, left[0], right), _plus_products(b, left[1], right)
+        c, d = _plus_products(c, left[2], right), _plus_products(d, left[3], right)
+    for row, sums in enumerate((a, b, c, d)):
+        for column in range(QUAD):
+            out[row, k + column] += lane_sum(sums[column])
+
+
+@inner
+def _four_columns(block: Floats, j: int, i: int) -> Any:
+    at, apart = j * _ROWS_AT_ONCE + i, _ROWS_AT_ONCE
+    return load(block, at), load(block, at + apart), load(block, at + 2 * apart), load(block, at + 3 * apart)
+
+
+@inner
+def _plus_products(sums: Any, one: Any, four: Any) -> Any:
+    return (
+        plus_product(sums[0], one, four[0]),
+        plus_product(sums[1], one, four[1]),
+        plus_product(sums[2], one, four[2]),
+        plus_product(sums[3], one, four[3]),
+    )
