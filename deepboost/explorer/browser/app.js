@@ -25,7 +25,19 @@ class App {
     this.builder = new Builder(this);
     const open = () => this.player.open(this.address.page, this.address.query);
     addEventListener("popstate", open);
+    this.countConnections(parent.closest("[data-testid=stApp]"));
     open();
+  }
+
+  // Streamlit may reconnect to a new session without running the page, whose widgets would then be dead.
+  // The count is in the report, so that it is always asked to.
+  countConnections(streamlit) {
+    this.connections = 0;
+    const onChange = () => {
+      this.connections += streamlit.dataset.testConnectionState === "CONNECTED";
+      this.report();
+    };
+    new MutationObserver(onChange).observe(streamlit, { attributeFilter: ["data-test-connection-state"] });
   }
 
   buildMenu(menu) {
@@ -120,7 +132,17 @@ class App {
     const { page, query, reply, theme, isNarrow, exchange } = this.player;
     if (!reply || !this.tell) return;
     const { viewer } = this.server;
-    const told = { page, query, viewer, theme, isNarrow, caption: reply.caption, done: this.lastOrder };
+    const told = {
+      page,
+      query,
+      viewer,
+      theme,
+      isNarrow,
+      caption: reply.caption,
+      table: reply.host.table,
+      connections: this.connections,
+      done: this.lastOrder,
+    };
     const report = reply.host.has_body ? JSON.stringify(told) : "";
     this.root.classList.toggle("db-body-behind", report !== this.seen);
     if (report === this.seen || exchange.isBusy) return;
