@@ -21,7 +21,7 @@ from deepboost.views.settings.table import DEFAULTS
 from deepboost.views.sources.subject import Subject
 from deepboost.views.sources.upload import Upload
 
-_A_STEP = Budget(size=5e6, least_level=1)  # in size alone, so that any machine writes the same site
+STEP_BUDGET = Budget(size=5e6, least_level=1)  # in size alone, so that any machine writes the same site
 _NEEDS_TABLE = (
     "This step shows your own table, and a site would hand its rows to everyone. To publish them, name the table "
     "and add --include-table."
@@ -72,7 +72,7 @@ def _write_runs(lessons: Sequence[Lesson], subject: Subject, seeds: Sequence[int
     with tqdm(total=len(places) + len(RUNGS["data"]), desc="Publishing", unit=" steps", miniters=0) as progress:
         ladders.append(maker(THE_LIST).on({}))
         for place in places:
-            ladders.append(maker(place).within(_A_STEP, place))
+            ladders.append(maker(place).within(STEP_BUDGET, place))
             for seeded in (f"{place}&lesson_seed={seed}" for seed in seeds):
                 ladders.append(maker(seeded, is_live=False).on({}, seeded))
             progress.update()

@@ -8,10 +8,13 @@ from scipy.optimize import brentq, minimize_scalar
 
 from deepboost import ArcGVClassifier, margin_bound, max_margin
 from deepboost.analysis.proof import fit_to_noise
+from deepboost.course.cards import place_of
 from deepboost.course.course import SHIPPED, read_course
+from deepboost.course.publishing import STEP_BUDGET
 from deepboost.course.released import RELEASED
 from deepboost.course.wording import plain
 from deepboost.player.prose import Node
+from deepboost.views.hosting.ladders import LadderMaker
 from deepboost.views.two_learners.task import runs_of, task_of
 from tests.course.courses import parts, quoted
 from tests.views.scenes import Tab, run_with, subject_with
@@ -248,3 +251,16 @@ def test_two_learners():
         assert (np.diag(plane.printed_quadratic().hessian) > 2 * np.diag(plane.quadratic().hessian)).all()
         errors = {name: each.test_errors[-1] for name, each in fits("Better together", seed).items()}
         assert errors["second"] < min(errors["g"], errors["h"])
+
+
+def test_a_value_that_a_question_asks_for_is_on_the_sites_ladder():
+    asked = 0
+    for lesson in LESSONS:
+        for number, step in enumerate(lesson.steps, 1):
+            values = re.findall(r"(?:Drag|Set|Raise|Lower) [^?]*?to (\d(?:\.\d+)?)", plain(step.words))
+            if values:
+                visit, (name,) = Tab(f"lessons?{place_of(lesson, number)}").visit, step.view.settings.live
+                ladder = LadderMaker(visit, [name], lambda _: None, lambda reply: reply).within(STEP_BUDGET)
+                assert set(map(float, values)) <= set(ladder.rungs[name]), step.title
+                asked += 1
+    assert asked >= 8
