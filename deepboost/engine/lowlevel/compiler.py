@@ -10,6 +10,8 @@ from typing import Any, TypeVar, cast
 from zlib import crc32
 
 from numba import njit, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -18,7 +20,34 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 _SOURCE_DIGEST = crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))))
 
 
-def _compiled(function: Function, **options: bool | str) -> Function:
+class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
+    """LLVM code that is only ever linked into a kernel's, and is optimised and turned into machine code there.
+
+    numba would do both for each function, and for all that it calls over again.
+    """
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _InnerCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        context = self.state.targetctx
+        self.state.library = _Unoptimised(context.codegen(), function.__qualname__)
+        self.state.flags.no_compile = True
+        result = super().compile_extra(function)
+        name = {}.update  # callers look a function up by its entry point: any built-in of its own will do
+        context.insert_user_function(name, result.fndesc, [result.library])
+        return result._replace(entry_point=name)
+
+
+def _compiled(function: Function, **options: Any) -> Function:
     dispatcher = njit(**_OPTIONS, **options)(function)
     # numba would compile a function afresh for each constant that a kernel passes to it.
     resolve = dispatcher.get_call_template
@@ -37,8 +66,8 @@ def kernel(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """Compile for other kernels only: without a Python entry point, compiling is much quicker."""
-    return _compiled(function, no_cpython_wrapper=True)
+    """Compile for other kernels only, which is much quicker. Python cannot call the result."""
+    return _compiled(function, no_cpython_wrapper=True, pipeline_class=_InnerCompiler)
 
 
 def inlined(function: Function) -> Function:
