@@ -5,6 +5,7 @@ from importlib import import_module
 
 PARTS = {
     **dict.fromkeys(("training", "adaboost", "prediction", "scaling", "memory"), "engine"),
+    **dict.fromkeys(("long_runs", "exact_cuts", "compiling"), "engine"),
     "two_learners": "two_learners",
     "sweeps": "study",
     "accuracy": "accuracy",

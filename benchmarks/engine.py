@@ -1,6 +1,9 @@
 """Training and prediction against LightGBM, XGBoost and scikit-learn's AdaBoost; scaling; memory."""
 
 import os
+import subprocess
+import sys
+import tempfile
 import threading
 import time
 import warnings
@@ -136,6 +139,47 @@ def scaling(_):
     ):
         times = race({shape: partial(ours(4).fit, *synthetic(*shape)) for shape in (small, large)})
         row(*(f"{m:,} × {d:,}" for m, d in (small, large)), f"{times[large] / times[small]:.1f}")
+
+
+def long_runs(_):
+    header("Rounds", "Logistic, ms", "Exponential, ms", "LightGBM, ms", "Times faster")
+    X, y = synthetic(70_000, 24)
+    ours(4, rounds=1).fit(X, y)  # compiles
+    for rounds in (1000, 3000):
+        models = {loss: ours(4, loss, rounds) for loss in LOSSES} | {"LightGBM": peers(4, rounds)["LightGBM"]}
+        times = race({key: partial(model.fit, X, y) for key, model in models.items()})
+        assert all(model.n_iter_ == rounds for model in models.values()), "a run stopped early"
+        ratios = (f"{times['LightGBM'] / times[loss]:.1f}" for loss in LOSSES)
+        row(f"{rounds:,}", *map(ms, times.values()), ", ".join(ratios))
+
+
+def exact_cuts(_):
+    header("max_bins=None, from", "To", "ms", "ms", "Times as long")
+    for sizes in ((1000, 10_000), (10_000, 100_000)):
+        times = race({m: partial(ours(4).set_params(max_bins=None).fit, *synthetic(m, 30)) for m in sizes})
+        small, large = times.values()
+        row(*(f"{m:,} × 30" for m in sizes), ms(small), ms(large), f"{large / small:.1f}")
+
+
+_FIRST_FIT = """
+import time
+from deepboost import DeepBoostClassifier
+from deepboost.data.generators import generate
+X, y = generate("moons", 400, 0.3)
+start = time.process_time()
+DeepBoostClassifier(lam=0.01).fit(X, y).predict(X)
+print(time.process_time() - start)
+"""
+
+
+def compiling(_):
+    header("A new process's first fit and prediction", "Processor seconds")
+    with tempfile.TemporaryDirectory() as empty:
+        for name in ("first time, compiling", "afterwards"):
+            taken = subprocess.check_output(
+                [sys.executable, "-c", _FIRST_FIT], env=os.environ | {"NUMBA_CACHE_DIR": empty}
+            )
+            row(name, f"{float(taken):.1f}")
 
 
 def memory(_):

@@ -245,7 +245,7 @@ class Trace:
         padded, errors = np.zeros(mistakes.shape[1] * WORD), np.empty((len(weights), len(mistakes)))
         for these, out in zip(weights, errors, strict=True):
             padded[: len(these)] = these
-            weigh_mistakes(padded, np.ascontiguousarray(mistakes), 0, len(padded), out)
+            weigh_mistakes(padded, np.ascontiguousarray(mistakes), np.arange(len(out)), 0, len(padded), out)
         return np.minimum(errors, 1)
 
     def change_along(

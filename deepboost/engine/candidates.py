@@ -8,13 +8,13 @@ from deepboost.engine.records import Ensemble, Rules
 
 @inner
 def describe_candidates(
-    rules: Rules, ensemble: Ensemble, n_known: int, tree: Array, n_rows: int, born: int, logged: Array
+    rules: Rules, ensemble: Ensemble, n_known: int, tree: Array, n_rows: int, born: int, doubt: float, logged: Array
 ) -> None:
     """Fill in the options that follow the known coordinates, one for each depth, and log them."""
     for depth in range(len(logged)):
         option, size = ensemble.options[n_known + depth], _size_at(tree, depth)
         is_distinct = depth == 0 or _layer_changes_a_vote(tree, depth)
-        twin = _known_twin(ensemble, n_known, n_known + depth, n_rows)
+        twin = _known_twin(ensemble, n_known, n_known + depth, n_rows, doubt)
         option["born"], option["depth"], option["size"], option["alpha"] = born, depth, size, 0.0
         option["family"] = max(depth, 1)  # the constant counts with the stumps
         option["is_eligible"] = is_distinct and twin < 0
@@ -27,6 +27,9 @@ def describe_candidates(
 def log_tree(tree: Array, logged: Array) -> None:
     for index in range(len(tree)):
         logged[index] = tree[index]
+        node = logged[index]
+        if node["feature"] < 0:  # a leaf still holds the question of some earlier tree
+            node["code"], node["left"], node["missing_left"] = 0, 0, False
 
 
 @inner
@@ -48,12 +51,15 @@ def _layer_changes_a_vote(tree: Array, depth: int) -> bool:
 
 
 @inner
-def _known_twin(ensemble: Ensemble, n_known: int, candidate: int, n_rows: int) -> int:
-    """The known coordinate that votes as a candidate does on every row, or always against it; or −1."""
+def _known_twin(ensemble: Ensemble, n_known: int, candidate: int, n_rows: int, doubt: float) -> int:
+    """The known coordinate that votes as a candidate does on every row, or always against it; or −1.
+
+    The known errors may be off by `doubt`.
+    """
     error = ensemble.options[candidate]["error"]
     for j in range(n_known):
         other = ensemble.options[j]["error"]
-        could_be = error == other or abs(error + other - 1) < 1e-9
+        could_be = min(abs(error - other), abs(error + other - 1)) <= doubt
         if could_be and same_or_opposite(ensemble.mistakes[j], ensemble.mistakes[candidate], n_rows):
             return j
     return -1

@@ -1,7 +1,10 @@
 """The direction: eq. 11 of the paper, and which coordinate a round takes."""
 
+from typing import Any
+
 from deepboost.arrays import Array, Floats
 from deepboost.engine.lowlevel.compiler import inner, kernel
+from deepboost.engine.records import Rules
 
 ROUNDING = 1e-13  # slopes this close, on the scale of 2ε − 1, are equal
 
@@ -29,6 +32,15 @@ def descent_gradient(loss_slope: float, alpha: float, price: float) -> float:
 def descent_gradients(loss_slopes: Floats, alphas: Floats, prices: Floats, out: Floats) -> None:
     for j in range(len(out)):
         out[j] = descent_gradient(loss_slopes[j], alphas[j], prices[j])
+
+
+@inner
+def price_options(rules: Rules, options: Array, record: Any) -> None:
+    """Give each option its price Λ, and its steepness |δF| m/S."""
+    for option in options:
+        option["price"] = record["lam"] * option["complexity"] + rules.beta
+        slope = descent_gradient(2 * option["error"] - 1, option["alpha"], option["price"] / record["mean_weight"])
+        option["steepness"] = abs(slope) if option["is_eligible"] else 0.0
 
 
 @inner

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deepboost.arrays import Array, Bits, Floats
+from deepboost.arrays import Array, Bits, Floats, Ints
 
 RULES = ("deepboost", "gamma", "arc_gv")
 DEEPBOOST, GAMMA, ARC_GV = range(3)
@@ -12,11 +12,19 @@ DEEPBOOST, GAMMA, ARC_GV = range(3)
 STOP_REASONS = ("max_iter", "converged", "perfect_fit")
 RUNNING, CONVERGED, PERFECT_FIT = range(3)
 
-# A known coordinate or a new candidate: the tree grown after `born` steps, cut off at `depth`.
-OPTION = np.dtype(
+# The tree grown after `born` steps, cut off at `depth`.
+COORDINATE = np.dtype(
     [(name, np.int64) for name in ("born", "depth", "size", "family")]
-    + [(name, np.float64) for name in ("complexity", "price", "alpha", "error", "steepness")]
-    + [("is_eligible", np.bool_)],  # not if it only repeats a shallower candidate or a known coordinate
+    + [(name, np.float64) for name in ("complexity", "price", "alpha")]
+)
+# A known coordinate or a new candidate, while a round chooses among them.
+OPTION = np.dtype(
+    [
+        *COORDINATE.descr,
+        ("error", np.float64),
+        ("steepness", np.float64),
+        ("is_eligible", np.bool_),  # not if it only repeats a shallower candidate or a known coordinate
+    ],
     align=True,
 )
 CANDIDATE = np.dtype([("size", np.int64), ("coordinate", np.int64), ("error", np.float64)])
@@ -46,6 +54,8 @@ class Ensemble(NamedTuple):
     options: Array  # of OPTION
     mistakes: Bits  # (options, words)
     errors: Floats  # (blocks, options): each block's weight of mistakes
+    everyone: Ints  # 0, 1, 2, …
+    contenders: Ints  # how many coordinates pass the screening, and then which
 
 
 class Log(NamedTuple):

@@ -4,9 +4,10 @@ from typing import Any
 
 from deepboost.engine.auto import count_searches, draw_key, least_gain, lowered_lam
 from deepboost.engine.candidates import describe_candidates, log_tree
-from deepboost.engine.descent import descent_gradient, simplest_with_edge, steepest
+from deepboost.engine.descent import descent_gradient, price_options, simplest_with_edge, steepest
 from deepboost.engine.line_search import logistic_line_search
 from deepboost.engine.lowlevel.bitsets import copy_bits
+from deepboost.engine.lowlevel.coarse import Coarse, start_estimating
 from deepboost.engine.lowlevel.compiler import inner, kernel
 from deepboost.engine.lowlevel.grower import Growth, Search, grow_candidates
 from deepboost.engine.lowlevel.histogram import Layout
@@ -27,6 +28,7 @@ from deepboost.engine.lowlevel.weights import (
     weight_scale,
 )
 from deepboost.engine.records import ARC_GV, CONVERGED, GAMMA, PERFECT_FIT, RUNNING, Ensemble, Log, Rules
+from deepboost.engine.screening import estimate_known, rescore_contenders
 from deepboost.engine.step import arc_gv_step, closed_form_step
 
 
@@ -36,6 +38,7 @@ def run_rounds(
     rows: Rows,
     search: Search,
     layout: Layout,
+    coarse: Coarse,
     ensemble: Ensemble,
     log: Log,
     me: Worker,
@@ -63,17 +66,21 @@ def run_rounds(
             # 2. Candidates: the constant, then one more layer at a time. They and the known coordinates get their ε.
             growth = Growth(rows.search_weights, rows.drawn, signed_total, key, gain)
             size = grow_candidates(search, layout, me, growth, rows.labels, ensemble.mistakes[n_known:n_options])
-            measure_errors(rows, me, ensemble.mistakes[:n_options], ensemble.errors)
-
+            n_estimated, doubt = estimate_known(rows, coarse, ensemble, me, n_known)
+            measured = ensemble.everyone[n_estimated:n_options]
+            measure_errors(rows, me, ensemble.mistakes, measured, ensemble.errors)
             if me.leads:
                 record["n_known"], record["n_nodes"] = n_known, size
                 record["lam"], record["mean_weight"] = lam, mean_weight(rows)
                 record["coordinate"], record["stop"] = -1, CONVERGED  # unless a step is taken
-                collect_errors(rows, ensemble.errors, ensemble.options[:n_options])
+                collect_errors(rows, ensemble.errors, measured, ensemble.options)
                 tree = me.nodes[:size]
-                describe_candidates(rules, ensemble, n_known, tree, rows.n_rows, n_done + t, log.candidates[t])
+                describe_candidates(rules, ensemble, n_known, tree, rows.n_rows, n_done + t, doubt, log.candidates[t])
                 log_tree(tree, log.nodes[n_logged_nodes:])
+            if n_estimated:
+                rescore_contenders(rules, rows, ensemble, me, n_options, doubt, record)
 
+            if me.leads:
                 # 3. Direction: the coordinate along which F falls fastest.
                 k = choose_direction(rules, ensemble, n_options, record)
 
@@ -88,7 +95,9 @@ def run_rounds(
             return t + 1
 
         n_logged_nodes += size
-        n_known = max(n_known, record["coordinate"] + 1)
+        if record["coordinate"] == n_known:
+            start_estimating(coarse, me, ensemble.mistakes, ensemble.everyone[n_known : n_known + 1])
+            n_known += 1
         update_weights(rows, me, ensemble.mistakes[record["coordinate"]], record["step"])
         if me.leads:
             record_outcome(rows, ensemble, n_known, record)
@@ -99,12 +108,9 @@ def run_rounds(
 
 @inner
 def choose_direction(rules: Rules, ensemble: Ensemble, n_options: int, record: Any) -> int:
-    """Give each option its price Λ and steepness |δF| m/S, and return the one that the rule takes; −1 if none."""
+    """The option that the rule takes; −1 if none."""
     options = ensemble.options[:n_options]
-    for option in options:
-        option["price"] = record["lam"] * option["complexity"] + rules.beta
-        slope = descent_gradient(2 * option["error"] - 1, option["alpha"], option["price"] / record["mean_weight"])
-        option["steepness"] = abs(slope) if option["is_eligible"] else 0.0
+    price_options(rules, options, record)
     k = simplest_with_edge(options, rules.gamma) if rules.rule == GAMMA else steepest(options)
     return k if k >= 0 and options[k]["steepness"] > 2 * rules.tol else -1
 

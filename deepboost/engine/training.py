@@ -8,6 +8,7 @@ import numpy as np
 
 from deepboost.arrays import Array, Bools, Floats, Matrix
 from deepboost.engine.binning import bin_features
+from deepboost.engine.lowlevel.coarse import new_coarse
 from deepboost.engine.lowlevel.codes import Bins
 from deepboost.engine.lowlevel.grower import NODE, Search
 from deepboost.engine.lowlevel.histogram import Layout, lay_out
@@ -16,8 +17,9 @@ from deepboost.engine.lowlevel.simd import LANES
 from deepboost.engine.lowlevel.team import Pacer, Worker
 from deepboost.engine.lowlevel.weights import Rows, new_rows
 from deepboost.engine.lowlevel.workspace import new_search, new_team, splits_rows
-from deepboost.engine.records import CANDIDATE, OPTION, ROUND, RUNNING, Ensemble, Log, Rules
+from deepboost.engine.records import CANDIDATE, COORDINATE, OPTION, ROUND, RUNNING, Ensemble, Log, Rules
 from deepboost.engine.rounds import run_rounds
+from deepboost.engine.screening import screening_start
 
 _CELLS_PER_CALL = 1 << 27  # the loop returns to Python this often, for progress and Ctrl-C
 _NODES_PER_CALL = 1 << 21
@@ -67,7 +69,8 @@ def _with_room(old: Ensemble | None, capacity: int, rows: Rows) -> Ensemble:
     options, mistakes = np.zeros(capacity, OPTION), np.empty((capacity, len(rows.labels)), np.uint64)
     if old is not None:
         options[: len(old.options)], mistakes[: len(old.options)] = old.options, old.mistakes
-    return Ensemble(options, mistakes, np.empty((len(rows.sums), capacity + LANES)))
+    errors, contenders = np.empty((len(rows.sums), capacity + LANES)), np.empty(capacity + 1, np.int64)
+    return Ensemble(options, mistakes, errors, np.arange(capacity), contenders)
 
 
 def boost(
@@ -98,17 +101,19 @@ def boost(
             np.empty(length * most_nodes, NODE),
         )
         search, team = team_of(pacer.workers)
-        shared = rules, rows, search, layout, ensemble, log
+        shared = rules, rows, search, layout, coarse, ensemble, log
         begun = pacer.run(lambda rank: run_rounds(*shared, team[rank], n_done, n_known), team[0].barrier)
         return Log(log.rounds[:begun], log.candidates[:begun], log.nodes[: log.rounds["n_nodes"].sum()].copy())
 
     logs: list[Log] = []
     ensemble = _with_room(None, min(per_call, max_iter) + max_depth + 1, rows)
+    coarse = new_coarse(len(rows.labels), workers, screening_start(bins.n_rows, max_iter))
     n_done = n_known = 0
     while n_done < max_iter and (not logs or logs[-1].rounds[-1]["stop"] == RUNNING):
         length = pacer.rounds(min(per_call, max_iter - n_done))
         if n_known + length + max_depth + 1 > len(ensemble.options):
             ensemble = _with_room(ensemble, min(2 * (n_known + length), max_iter) + max_depth + 1, rows)
+        coarse = coarse.with_room(len(ensemble.options))
         logs.append(run(ensemble, length, n_done, n_known))
         n_done += len(logs[-1].rounds)
         n_known = max(n_known, int(logs[-1].rounds["coordinate"].max()) + 1)
@@ -119,4 +124,5 @@ def boost(
     rounds, candidates, nodes = logs[0] if len(logs) == 1 else map(np.concatenate, zip(*logs, strict=True))
     asks = nodes["feature"] >= 0
     nodes["threshold"] = np.where(asks, bins.cuts.edges[nodes["feature"], nodes["code"] * asks - 1], 0.0)
-    return History(rounds, candidates, nodes, ensemble.options[:n_known].copy())
+    known = ensemble.options[:n_known]
+    return History(rounds, candidates, nodes, known[list(COORDINATE.names or ())].astype(COORDINATE))

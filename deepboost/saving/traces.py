@@ -6,7 +6,7 @@ import numpy as np
 
 from deepboost.arrays import Array
 from deepboost.engine.forest import MAX_DEPTH, NODE, own_cuts
-from deepboost.engine.records import CANDIDATE, OPTION, ROUND, RULES, STOP_REASONS
+from deepboost.engine.records import CANDIDATE, COORDINATE, ROUND, RULES, STOP_REASONS
 from deepboost.engine.step import CASES
 from deepboost.engine.training import History
 from deepboost.estimators import FAMILIES
@@ -24,7 +24,7 @@ _TABLES = {
     ),
     "candidates": (CANDIDATE, "size coordinate error"),
     "nodes": (NODE, "feature threshold missing_left left vote depth total"),
-    "coordinates": (OPTION, "born depth size family complexity price alpha"),
+    "coordinates": (COORDINATE, "born depth size family complexity price alpha"),
 }
 
 

@@ -67,7 +67,7 @@ def test_a_worker_that_raises_releases_the_others(failing_rank, team_sizes, monk
     run_rounds = training.run_rounds
 
     def failing(*arguments):
-        if arguments[6].rank == failing_rank:
+        if arguments[7].rank == failing_rank:
             raise OSError("No space left on device")
         return run_rounds(*arguments)
 

@@ -42,7 +42,7 @@ class _InnerCompiler(Compiler):  # type: ignore[misc]
         self.state.library = _Unoptimised(context.codegen(), function.__qualname__)
         self.state.flags.no_compile = True
         result = super().compile_extra(function)
-        name = {}.update  # callers look a function up by its entry point: any built-in of its own will do
+        name: Any = {}.update  # callers look a function up by its entry point: any built-in of its own will do
         context.insert_user_function(name, result.fndesc, [result.library])
         return result._replace(entry_point=name)
 

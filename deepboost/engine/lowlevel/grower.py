@@ -17,14 +17,15 @@ from deepboost.engine.lowlevel.simd import LANES, WORD, between, count_ones
 from deepboost.engine.lowlevel.splitting import SLACK, best_bin, best_feature, draw_bin, left_total, scan, scan_shared
 from deepboost.engine.lowlevel.team import Worker, wait_at_barrier
 
+# The widths leave no padding, whose stray bytes a pickle would carry.
 NODE = np.dtype(
     [
         ("threshold", np.float64),  # values ≤ this go left
+        ("total", np.int64),  # the signed search weight of its rows
         ("feature", np.int32),  # −1 in a leaf
         ("code", np.int32),  # the threshold's bin
         ("left", np.int32),  # counted from the root; the right child follows it
-        ("total", np.int32),  # the signed search weight of its rows
-        ("depth", np.int8),
+        ("depth", np.int16),
         ("vote", np.int8),
         ("missing_left", np.bool_),
     ],

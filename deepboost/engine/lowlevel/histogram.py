@@ -30,6 +30,7 @@ from deepboost.engine.lowlevel.team import run_together, share
 BATCH_WORDS = 64
 _SLOTS_PER_ROW = 32  # what a tile aims for
 _MOST_GROUPS_PER_TILE = 32
+_MOST_BINS_PER_TILE = 1 << 16  # reached only with far more bins than the default
 _ROWS_AHEAD = 32
 LIST_LENGTH = BATCH_WORDS * WORD + _ROWS_AHEAD + LANES
 
@@ -68,6 +69,7 @@ def lay_out(bins: Bins, tile_multiple: int, workers: int) -> Layout:
 
     listed = n_features - bins.features["commonest_share"].sum()
     n_tiles = max(round(listed / _SLOTS_PER_ROW), -(-n_groups // _MOST_GROUPS_PER_TILE))
+    n_tiles = max(n_tiles, int(group_starts[-1]) // _MOST_BINS_PER_TILE)
     n_tiles = min(-(-n_tiles // tile_multiple) * tile_multiple, n_groups)
     tile_groups = np.arange(n_tiles + 1) * n_groups // n_tiles
     slots = aligned(n_rows * n_groups * LANES, np.uint16 if bins.codes.itemsize == 1 else np.uint32)

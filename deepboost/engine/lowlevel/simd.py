@@ -59,6 +59,9 @@ class Emitter:
         first = self.ir.insert_element(ir.VectorType(value.type, count)(None), value, _I32(0))
         return self.ir.shuffle_vector(first, first, ir.VectorType(_I32, count)(None))
 
+    def compare(self, relation: str, a: Any, b: Any) -> Any:
+        return (self.ir.fcmp_ordered if self.types[0] == _FLOATS else self.ir.icmp_signed)(relation, a, b)
+
     def call(self, name: str, returns: Any, *arguments: Any) -> Any:
         signature = ir.FunctionType(returns, [argument.type for argument in arguments])
         return self.ir.call(cgutils.get_or_insert_function(self.ir.module, signature, name), arguments)
@@ -134,14 +137,20 @@ def lane_sum(e: Emitter, vector: Any) -> Any:
     return terms[0]
 
 
-@instruction(lambda _, __: _INTS(_INTS, _INTS))
+@instruction(lambda a, _: a(a, a))
 def larger(e: Emitter, a: Any, b: Any) -> Any:
-    return e.ir.select(e.ir.icmp_signed(">", a, b), a, b)
+    return e.ir.select(e.compare(">", a, b), a, b)
 
 
-@instruction(lambda _, __: _INTS(_INTS, _INTS))
+@instruction(lambda a, _: a(a, a))
 def smaller(e: Emitter, a: Any, b: Any) -> Any:
-    return e.ir.select(e.ir.icmp_signed("<", a, b), a, b)
+    return e.ir.select(e.compare("<", a, b), a, b)
+
+
+@instruction(lambda _: _FLOATS(_FLOATS))
+def nearest(e: Emitter, vector: Any) -> Any:
+    """The nearest whole numbers."""
+    return e.call("llvm.rint.v8f64", vector.type, vector)
 
 
 @instruction(lambda a, b, c: a(a, b, c))
@@ -167,6 +176,13 @@ def between(e: Emitter, array: Any, position: Any, low: Any, high: Any) -> Any:
     """A word with a bit set for each of the next 64 unsigned elements that is from `low` to `high`."""
     above = e.ir.sub(e.read(0, array, position, WORD), e.repeat(low, WORD))
     return e.ir.bitcast(e.ir.icmp_unsigned("<=", above, e.repeat(e.ir.sub(high, low), WORD)), _I64)
+
+
+@instruction(lambda array, _, __: types.uint64(array, types.int64, array.dtype))
+def having_bit(e: Emitter, array: Any, position: Any, mask: Any) -> Any:
+    """A word with a bit set for each of the next 64 elements that has the bit of `mask`."""
+    kept = e.ir.and_(e.read(0, array, position, WORD), e.repeat(mask, WORD))
+    return e.ir.bitcast(e.ir.icmp_unsigned("!=", kept, kept.type(None)), _I64)
 
 
 @instruction(lambda array, _: types.int64(array, types.int64))

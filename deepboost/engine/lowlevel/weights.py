@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deepboost.arrays import Array, Bits, Bools, Floats
+from deepboost.arrays import Array, Bits, Bools, Floats, Ints
 from deepboost.engine.lowlevel.bitsets import pack_bits
 from deepboost.engine.lowlevel.compiler import inner, kernel
 from deepboost.engine.lowlevel.logistic import logistic_loss
@@ -161,24 +161,25 @@ def quantize_weights(rows: Rows, me: Worker, key: int) -> int:
             signed = signed + rounded
         rows.sums[block, _SIGNED], rows.sums[block, _SQUARES] = lane_sum(signed), lane_sum(squares)
     wait_at_barrier(me)
-    return int(_column_sum(rows.sums, _SIGNED))
+    return int(column_sum(rows.sums, _SIGNED))
 
 
 @inner
-def measure_errors(rows: Rows, me: Worker, mistakes: Bits, errors: Floats) -> None:
-    """Fill `errors`, (blocks, hypotheses), with the weight of each block's rows that each hypothesis gets wrong."""
+def measure_errors(rows: Rows, me: Worker, mistakes: Bits, which: Ints, errors: Floats) -> None:
+    """errors[block, k] = the weight of the block's rows that hypothesis which[k] gets wrong."""
     for block in range(me.blocks[0], me.blocks[1]):
         stop = min((block + 1) * rows.block, len(rows.weights))
-        weigh_mistakes(rows.weights, mistakes, block * rows.block, stop, errors[block, : len(mistakes)])
+        weigh_mistakes(rows.weights, mistakes, which, block * rows.block, stop, errors[block])
     wait_at_barrier(me)
 
 
 @kernel
-def weigh_mistakes(weights: Floats, mistakes: Bits, start: int, stop: int, out: Floats) -> None:
-    """out[j] = the weight of those rows in start:stop that hypothesis j gets wrong; four at a time."""
-    stride, last = mistakes.shape[1] * (WORD // LANES), len(out) - 1
-    for j in range(0, len(out), 4):
-        j1, j2, j3 = min(j + 1, last), min(j + 2, last), min(j + 3, last)
+def weigh_mistakes(weights: Floats, mistakes: Bits, which: Ints, start: int, stop: int, out: Floats) -> None:
+    """out[k] = the weight of those rows in start:stop that hypothesis which[k] gets wrong; four at a time."""
+    stride, last = mistakes.shape[1] * (WORD // LANES), len(which) - 1
+    for k in range(0, len(which), 4):
+        k1, k2, k3 = min(k + 1, last), min(k + 2, last), min(k + 3, last)
+        j, j1, j2, j3 = which[k], which[k1], which[k2], which[k3]
         sum0 = sum1 = sum2 = sum3 = floats(0.0)
         for eighth in range(start >> 3, stop >> 3):
             these = load(weights, eighth * LANES)
@@ -186,20 +187,20 @@ def weigh_mistakes(weights: Floats, mistakes: Bits, start: int, stop: int, out: 
             sum1 = multiply_add(load(BITS, byte(mistakes, j1 * stride + eighth) * LANES), these, sum1)
             sum2 = multiply_add(load(BITS, byte(mistakes, j2 * stride + eighth) * LANES), these, sum2)
             sum3 = multiply_add(load(BITS, byte(mistakes, j3 * stride + eighth) * LANES), these, sum3)
-        out[j], out[j1], out[j2], out[j3] = lane_sum(sum0), lane_sum(sum1), lane_sum(sum2), lane_sum(sum3)
+        out[k], out[k1], out[k2], out[k3] = lane_sum(sum0), lane_sum(sum1), lane_sum(sum2), lane_sum(sum3)
 
 
 @inner
-def collect_errors(rows: Rows, errors: Floats, options: Array) -> None:
-    """Give each option its ε, from what `measure_errors` found."""
+def collect_errors(rows: Rows, errors: Floats, which: Ints, options: Array) -> None:
+    """Give some options their ε, from what `measure_errors` found."""
     total = total_weight(rows)
-    for j in range(len(options)):
-        options[j]["error"] = min(_column_sum(errors, j) / total, 1.0)
+    for k in range(len(which)):
+        options[which[k]]["error"] = min(column_sum(errors, k) / total, 1.0)
 
 
 @inner
 def total_weight(rows: Rows) -> float:
-    return _column_sum(rows.sums, _WEIGHT)
+    return column_sum(rows.sums, _WEIGHT)
 
 
 @inner
@@ -216,18 +217,18 @@ def mean_weight(rows: Rows) -> float:
 @inner
 def root_mean_square_weight(rows: Rows) -> float:
     """Of Φ′(1 − y f(x)), as `quantize_weights` found it. Only where rows are drawn at random."""
-    return math.sqrt(_column_sum(rows.sums, _SQUARES) * rows.sample_total) * weight_scale(rows) / _loss_unit(rows)
+    return math.sqrt(column_sum(rows.sums, _SQUARES) * rows.sample_total) * weight_scale(rows) / _loss_unit(rows)
 
 
 @inner
 def mean_loss(rows: Rows) -> float:
     """(1/m) Σ Φ(1 − y f(x))."""
-    return _column_sum(rows.sums, _LOSS) / _loss_unit(rows)
+    return column_sum(rows.sums, _LOSS) / _loss_unit(rows)
 
 
 @inner
 def training_error(rows: Rows) -> float:
-    return _column_sum(rows.sums, _WRONG) / rows.sample_total
+    return column_sum(rows.sums, _WRONG) / rows.sample_total
 
 
 @inner
@@ -245,7 +246,7 @@ def _loss_unit(rows: Rows) -> float:
 
 
 @inner
-def _column_sum(table: Floats, column: int) -> float:
+def column_sum(table: Floats, column: int) -> float:
     total = 0.0
     for block in range(len(table)):
         total += table[block, column]

@@ -23,7 +23,8 @@ def useful_workers(n_rows: int, n_features: int, depth: int = 2) -> int:
 
 def splits_rows(bins: Bins, workers: int) -> bool:
     """Whether workers share out a histogram's rows, or else its features."""
-    return bins.n_rows >= _ROWS_TO_SPLIT_BY or count_groups(len(bins.codes)) < 2 * workers
+    merging_is_cheap = bins.n_rows >= max(_ROWS_TO_SPLIT_BY, 16 * int(bins.cuts.n_bins.max()))
+    return merging_is_cheap or count_groups(len(bins.codes)) < 2 * workers
 
 
 def new_search(bins: Bins, layout: Layout, max_depth: int, stumps: bool, workers: int) -> Search:
