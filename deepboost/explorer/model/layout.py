@@ -22,6 +22,6 @@ def draw(chart: Chart, height: int, key: str = "", titled: bool = True) -> Any:
 
 
 def show_rules(table: pd.DataFrame) -> None:
-    """As HTML, in which a long rule wraps. Its fractions are shares."""
-    markup = table.to_html(index=False, border=0, escape=True, na_rep="", float_format="{:.1%}".format)
-    st.html(f'<div class="db-rules" tabindex="0">{markup}</div>')
+    """As HTML, in which a long rule wraps. Its numbers are shares."""
+    cells = table.to_html(index=False, border=0, escape=True, na_rep="", float_format="{:.1%}".format)
+    st.html(f'<div class="db-rules db-rules-{len(table.columns)}">{cells}</div>')
