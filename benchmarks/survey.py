@@ -24,17 +24,16 @@ def survey_csv(size, seed):
 def uploading(browser, address, content):
     page = open_page(browser, f"{address}/data")
     settle(page)
-    began, file = time.monotonic(), {"name": "survey.csv", "mimeType": "text/csv", "buffer": content}
+    file = {"name": "survey.csv", "mimeType": "text/csv", "buffer": content}
     page.locator(".st-key-table_file input[type=file]").set_input_files(file)
     panel(page, "surface").get_by_text("features").first.wait_for()
-    seconds = time.monotonic() - began
     page.get_by_role("link", name="Rounds").click()
     panel(page, "case").wait_for()
-    return page, seconds
+    return page
 
 
 def survey(_):
-    header("When", "MB above the start", "A tab's, in file sizes", "Peak MB above the start", "Upload to picture, s")
+    header("When", "MB above the start", "A tab's, in file sizes", "Peak MB above the start")
     with serving() as (address, server), chromium() as browser:
         process, pages, seen = psutil.Process(server.pid), [], []
 
@@ -43,11 +42,11 @@ def survey(_):
                 seen.append(process.memory_info().rss)
                 time.sleep(0.02)
 
-        uploading(browser, address, survey_csv(1000, 0))[0].context.close()
+        uploading(browser, address, survey_csv(1000, 0)).context.close()
         start = process.memory_info().rss
         threading.Thread(target=watch, daemon=True).start()
         for tab in range(1, TABS + 1):
-            page, seconds = uploading(browser, address, content := survey_csv(ROWS, tab))
+            page = uploading(browser, address, content := survey_csv(ROWS, tab))
             pages.append(page)
             page.wait_for_timeout(11_000)  # the server tidies every ten seconds
             held, peak = seen[-1] - start, max(seen) - start
@@ -56,9 +55,8 @@ def survey(_):
                 f"{held / 1e6:.0f}",
                 f"{held / tab / len(content):.1f}",
                 f"{peak / 1e6:.0f}",
-                f"{seconds:.1f}",
             )
         for page in pages:
             page.context.close()
         time.sleep(300)
-        row("5 minutes after closing", f"{(seen[-1] - start) / 1e6:.0f}", "", "", "")
+        row("5 minutes after closing", f"{(seen[-1] - start) / 1e6:.0f}", "", "")
