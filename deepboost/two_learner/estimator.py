@@ -133,7 +133,8 @@ class TwoLearnerBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         def held_out_scores(training_weights: Floats, held: Bools) -> Floats:
             twin, kept = copy.copy(self), training_weights > 0
             twin._boost([rows_of(view, kept) for view in views], labels[kept], training_weights[kept], random)
-            return self._scores(twin._embed([rows_of(view, held) for view in views]))
+            scores = self._scores(twin._embed([rows_of(view, held) for view in views]))
+            return np.asfortranarray(scores)  # the softmax is several times faster by column
 
         return fit_calibration(row_hashes(views), labels, weights, held_out_scores, _SOFTMAX)
 

@@ -128,7 +128,7 @@ class RiskPlane:
     def on_grid(self, epsilons: Floats, deltas: Floats) -> Floats:
         """R, shape (deltas, epsilons). Terms above e^300 may be cut to that, so every value is finite."""
         grid = np.full((len(deltas), len(epsilons)), self.start.floor)
-        log_terms, slopes_g, slopes_h = self._excess.parts
+        log_terms, slopes_g, slopes_h = self._excess.columns
         log_terms, slopes_g, slopes_h = map(np.ravel, (log_terms + np.log(self.start.weights), slopes_g, slopes_h))
         for first in range(0, len(log_terms), _TERMS_PER_BLOCK):
             block = slice(first, first + _TERMS_PER_BLOCK)

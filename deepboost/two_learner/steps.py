@@ -1,11 +1,13 @@
 """Choosing (ε, δ): the safeguarded Newton step and the joint line search."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from deepboost.arrays import Floats
+from deepboost.two_learner.lowlevel.parts import in_parts
 from deepboost.two_learner.lowlevel.rivals import excess_and_derivatives
 from deepboost.two_learner.lowlevel.vectors import by_column
 
@@ -13,6 +15,7 @@ _NEGLIGIBLE = 1e-12  # a share of the excess that rounding could explain
 _FLAT = 1e-18  # curvature, as a share of the excess, of a learner whose output is only rounding error
 _COLLINEAR = 1e-8  # the squared sine of the angle between g and h
 _ENOUGH = 1e-6  # on separable rows there is no minimum: stop with this share of the excess left
+_STEPS_A_TERM = 5  # of vector code
 _MAX_HALVINGS = 60
 _MAX_NEWTON_STEPS = 50
 
@@ -33,12 +36,13 @@ class Excess:
     """
 
     def __init__(self, log_terms: Floats, slopes_g: Floats, slopes_h: Floats, weights: Floats) -> None:
-        self.parts, self.weights = (by_column(log_terms), by_column(slopes_g), by_column(slopes_h)), weights
+        self.columns, self.weights = (by_column(log_terms), by_column(slopes_g), by_column(slopes_h)), weights
         self.origin = self.at(np.zeros(2))
 
     def at(self, step: Floats) -> Point:
-        epsilon, delta = map(float, step)
-        value, g, h, gg, gh, hh = excess_and_derivatives(*self.parts, self.weights, epsilon, delta)
+        over_rows = partial(excess_and_derivatives, *self.columns, self.weights, float(step[0]), float(step[1]))
+        parts = in_parts(over_rows, len(self.weights), _STEPS_A_TERM * self.columns[0].size)
+        value, g, h, gg, gh, hh = map(sum, zip(*parts, strict=True))
         return Point(step, value, np.array([g, h]), np.array([[gg, gh], [gh, hh]]))
 
 

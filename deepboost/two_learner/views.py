@@ -60,7 +60,7 @@ def select(table: Any, columns: Ints, learner: Any, encoder: TableEncoder | None
         if not isinstance(learner, PreparedRegressor):
             return view
     else:
-        view = table.take(columns, axis=1) if isinstance(table, np.ndarray) else table[:, columns].toarray()
+        view = table[:, columns] if isinstance(table, np.ndarray) else table[:, columns].toarray()
     layout = {} if isinstance(learner, PreparedRegressor) else {"order": "C"}
     return check_array(to_matrix(view, encoder), input_name="X", **(FLOAT_TABLE | layout))
 

@@ -1,13 +1,16 @@
 """Two matrix products for tall, thin tables, on which BLAS spends most of its time copying."""
 
+from functools import partial, reduce
+from operator import iadd
 from typing import Any
 
 import numpy as np
 
 from deepboost.arrays import Floats
 from deepboost.engine.lowlevel.codes import check_width
-from deepboost.engine.lowlevel.compiler import inner
+from deepboost.engine.lowlevel.compiler import inlined, inner
 from deepboost.engine.lowlevel.simd import LANES, floats, lane_sum, load, prefetch, store
+from deepboost.two_learner.lowlevel.parts import in_parts
 from deepboost.two_learner.lowlevel.vectors import (
     QUAD,
     aligned_zeros,
@@ -19,6 +22,7 @@ from deepboost.two_learner.lowlevel.vectors import (
     write,
 )
 
+_STEPS_TO_FETCH = 8  # a vector from memory
 _ROWS_AT_ONCE = 35 * LANES  # they stay in the cache; an odd number of lines keeps columns from evicting each other
 
 
@@ -28,24 +32,30 @@ def product(table: Floats, matrix: Floats) -> Floats:
     factors = np.zeros((matrix.shape[1], rounded_up(len(matrix), QUAD)))
     factors[:, : len(matrix)] = matrix.T
     out = np.empty((matrix.shape[1], len(table)))
-    _product(by_column(table), factors, out)
+    in_parts(partial(_product, by_column(table), factors, out), len(table), table.size * (len(out) + _STEPS_TO_FETCH) // LANES)
     return out.T
 
 
+@inner
+def _read_ahead(column: Floats, row: int) -> Any:
+    """Read, and ask for the same place in the next block: the processor cannot follow so many columns by itself."""
+    prefetch(column, row + _ROWS_AT_ONCE)
+    return read(column, row)
+
+
 @kernel
-def _product(columns: Floats, factors: Floats, out: Floats) -> None:
-    last, n_rows = len(columns) - 1, columns.shape[1]
-    for first in range(0, n_rows, _ROWS_AT_ONCE):
+def _product(columns: Floats, factors: Floats, out: Floats, start: int, stop: int) -> None:
+    last = len(columns) - 1
+    for first in range(start, stop, _ROWS_AT_ONCE):
         for j in range(0, len(columns), QUAD):
-            # Past the last column, the factors are 0.
-            a, b, c, d = columns[j], columns[min(j + 1, last)], columns[min(j + 2, last)], columns[min(j + 3, last)]
-            for k in range(len(out)):
-                sums, by = out[k], factors[k]
-                by_a, by_b, by_c, by_d = floats(by[j]), floats(by[j + 1]), floats(by[j + 2]), floats(by[j + 3])
-                for i in range(first, min(first + _ROWS_AT_ONCE, n_rows), LANES):
+            for i in range(first, min(first + _ROWS_AT_ONCE, stop), LANES):
+                a, b = _read_ahead(columns[j], i), _read_ahead(columns[min(j + 1, last)], i)
+                c, d = _read_ahead(columns[min(j + 2, last)], i), _read_ahead(columns[min(j + 3, last)], i)
+                for k in range(len(out)):
+                    sums, by = out[k, :stop], factors[k, j:]  # past the last column, they are 0
                     total = read(sums, i) if j else floats(0.0)
-                    total = plus_product(plus_product(total, read(a, i), by_a), read(b, i), by_b)
-                    write(sums, i, plus_product(plus_product(total, read(c, i), by_c), read(d, i), by_d))
+                    total = plus_product(plus_product(total, a, floats(by[0])), b, floats(by[1]))
+                    write(sums, i, plus_product(plus_product(total, c, floats(by[2])), d, floats(by[3])))
 
 
 def covariances(X: Floats, Y: Floats, means: Floats, roots: Floats, first: int) -> Floats:
@@ -54,27 +64,34 @@ def covariances(X: Floats, Y: Floats, means: Floats, roots: Floats, first: int) 
     `means` are those columns', and `roots` are the square roots of the rows' shares of the weight.
     """
     check_width(len(Y), len(X), "rows")
-    size = len(means) + QUAD - 1
-    out = np.zeros((size - first, size))
-    _covariances(by_column(X), by_column(Y), means, roots, first, aligned_zeros(size, _ROWS_AT_ONCE), out)
-    return out[: len(means) - first, : len(means)]
+    columns, size = (by_column(X), by_column(Y)), len(means) + QUAD - 1
+
+    def over_rows(start: int, stop: int) -> Floats:
+        out = np.zeros((size - first, size))
+        _covariances(*columns, means, roots[:stop], start, first, aligned_zeros(size, _ROWS_AT_ONCE), out)
+        return out
+
+    steps = len(X) * size * ((size - first) // 2 + _STEPS_TO_FETCH) // LANES
+    parts = in_parts(over_rows, len(X), steps, least=2 * max(size, _ROWS_AT_ONCE))  # each has a matrix to fill
+    return np.asarray(reduce(iadd, parts)[: len(means) - first, : len(means)])
 
 
 @kernel
-def _covariances(X: Floats, Y: Floats, means: Floats, roots: Floats, first: int, block: Floats, out: Floats) -> None:
-    for start in range(0, len(roots), _ROWS_AT_ONCE):
-        count = min(_ROWS_AT_ONCE, len(roots) - start)
+def _covariances(
+    X: Floats, Y: Floats, means: Floats, roots: Floats, start: int, first: int, block: Floats, out: Floats
+) -> None:
+    for row in range(start, len(roots), _ROWS_AT_ONCE):
+        count = min(_ROWS_AT_ONCE, len(roots) - row)
         for j in range(len(means)):
             column, mean = X[j] if j < len(X) else Y[j - len(X)], means[j]
             for i in range(0, count, LANES):
-                prefetch(column, start + i + _ROWS_AT_ONCE)
-                store(block, j * _ROWS_AT_ONCE + i, (read(column, start + i) - mean) * read(roots, start + i))
+                store(block, j * _ROWS_AT_ONCE + i, (_read_ahead(column, row + i) - mean) * read(roots, row + i))
         for j in range(first, len(means), QUAD):
             for k in range(0, min(j + QUAD, len(means)), QUAD):
                 _add_tile(block, j, k, count, out[j - first :])
 
 
-@inner
+@inlined
 def _add_tile(block: Floats, j: int, k: int, count: int, out: Floats) -> None:
     """The dot products of four columns from j with four from k: each number that is loaded serves four times."""
     zero = floats(0.0)

@@ -50,15 +50,22 @@ def weight_of_mistakes(log_terms: Floats, labels: Ints, weights: Floats) -> floa
 
 @kernel
 def excess_and_derivatives(
-    log_terms: Floats, slopes_g: Floats, slopes_h: Floats, weights: Floats, epsilon: float, delta: float
+    log_terms: Floats,
+    slopes_g: Floats,
+    slopes_h: Floats,
+    weights: Floats,
+    epsilon: float,
+    delta: float,
+    start: int,
+    stop: int,
 ) -> tuple[float, float, float, float, float, float]:
-    """Σ weight · exp(log_term + ε slope_g + δ slope_h), then its derivatives by ε, δ, εε, εδ and δδ."""
+    """Σ weight · exp(log_term + ε slope_g + δ slope_h), then its derivatives by ε, δ, εε, εδ and δδ, on some rows."""
     value = g = h = gg = gh = hh = floats(0.0)
     for k in range(len(log_terms)):
-        for i in range(0, len(weights), LANES):
+        for i in range(start, stop, LANES):
             slope_g, slope_h = read(slopes_g[k], i), read(slopes_h[k], i)
             exponent = read(log_terms[k], i) + (epsilon * slope_g + delta * slope_h)
-            term = read(weights, i) * clipped_exp(exponent, _LARGEST_EXPONENT)
+            term = read(weights[:stop], i) * clipped_exp(exponent, _LARGEST_EXPONENT)
             along_g, along_h = term * slope_g, term * slope_h
             value, g, h = value + term, g + along_g, h + along_h
             gg, gh = plus_product(gg, along_g, slope_g), plus_product(gh, along_g, slope_h)

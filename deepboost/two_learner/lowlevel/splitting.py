@@ -6,10 +6,25 @@ leaf needs to add up.
 
 from typing import Any
 
-from deepboost.arrays import Array, Bools, Floats, Ints
-from deepboost.engine.lowlevel.compiler import inner
-from deepboost.two_learner.lowlevel.vectors import QUAD, add_quad, kernel
+import numpy as np
 
+from deepboost.arrays import Array, Floats
+from deepboost.engine.lowlevel.compiler import inlined, inner
+from deepboost.two_learner.lowlevel.vectors import QUAD, add_quad, kernel, read
+from deepboost.engine.lowlevel.simd import LANES, floats, lane_sum
+
+# A node with no gain is unsplit. `last_left` is the last code on the left, or 0 if every present cell goes there.
+SPLIT = np.dtype(
+    [
+        ("gain", np.float64),
+        ("feature", np.uint32),
+        ("last_left", np.uint16),
+        ("missing_right", np.bool_),
+        ("threshold", np.float64),
+    ],
+    align=True,
+)
+EXTRA_SLOTS = 2  # a histogram has one for missing cells, one for each bin, and an empty one
 FEATURES_AT_ONCE = 2  # they share each load of a row's moments, and their histograms still fit in the cache
 _TIE = 1e-10  # gains this close are equal, and the first split wins whatever the rounding
 _LIGHTEST = 1e-9  # a side with a smaller share of its node's weight is lost in rounding
@@ -24,12 +39,12 @@ def fill_moments(targets: Floats, weights: Floats, scale: float, moments: Floats
 
 
 @kernel
-def descend(columns: Floats, nodes: Array, features: Array, thresholds: Floats, missing_right: Bools) -> None:
+def descend(columns: Floats, nodes: Array, splits: Array) -> None:
     """Move every row one level down."""
     for row in range(len(nodes)):
-        node = nodes[row]
-        value = columns[features[node], row]
-        nodes[row] = 2 * node + ((value > thresholds[node]) | ((value != value) & missing_right[node]))
+        split = splits[nodes[row]]
+        value = columns[split["feature"], row]
+        nodes[row] = 2 * nodes[row] + ((value > split["threshold"]) | ((value != value) & split["missing_right"]))
 
 
 @inner
@@ -46,88 +61,85 @@ def add_up(moments: Floats, nodes: Array, totals: Floats) -> None:
         _add(totals, nodes[row], moments, row)
 
 
-@inner
-def _fill_histograms(codes: Array, first: int, moments: Floats, nodes: Array, histograms: Floats) -> None:
-    """`histograms` is (features from `first` on, the level's nodes, slots, moments)."""
+@inlined
+def _fill_histograms(codes: Array, moments: Floats, nodes: Array, histograms: Floats) -> None:
+    """`histograms` is (FEATURES_AT_ONCE, the level's nodes, slots, moments). It counts the first features of `codes`."""
     _, n_nodes, slots, width = histograms.shape  # n_nodes is also the number of the level's first node
-    last = len(codes) - 1
     for k in range(0, width, QUAD):
         for row in range(len(nodes)):
             node = nodes[row] - n_nodes
             for j in range(FEATURES_AT_ONCE):
-                slot = (j * n_nodes + node) * slots + codes[min(first + j, last)][row]
+                slot = (j * n_nodes + node) * slots + codes[min(j, len(codes) - 1)][row]
                 add_quad(histograms, slot * width + k, moments, row * width + k)
 
 
 @kernel
-def split_level(
+def find_splits(
     codes: Array,
     columns: Array,
     moments: Floats,
     nodes: Array,
-    totals: Floats,
     histograms: Floats,
-    gains: Floats,
-    features: Array,
-    last_left: Ints,
-    missing_right: Bools,
+    filled: Array,
+    splits: Array,
+    start: int,
+    stop: int,
 ) -> None:
-    """Find the best split of every node in a level. `histograms` and the nodes' `totals` come zeroed."""
-    n_nodes = histograms.shape[1]
-    for first in range(0, len(codes), FEATURES_AT_ONCE):
-        _fill_histograms(codes, first, moments, nodes, histograms)
-        for feature in range(first, min(first + FEATURES_AT_ONCE, len(codes))):
-            for node in range(n_nodes, 2 * n_nodes):
-                histogram = histograms[feature - first, node - n_nodes]
-                if feature == 0:
-                    for code in range(columns[0]["n_bins"] + 1):
-                        _add(totals, node, histogram, code)
-                split = _scan(histogram, columns[feature], totals[node], gains[node])
-                if split[0] > gains[node]:
-                    features[node] = feature
-                    gains[node], last_left[node], missing_right[node] = split
-                _clear(histogram, columns[feature]["n_bins"])
+    """The best split of each node in a level, by each feature of some groups.
 
-
-@inner
-def _clear(histogram: Floats, n_bins: int) -> None:
-    width = histogram.shape[1]
-    for k in range((n_bins + 1) * width):
-        histogram.flat[k] = 0.0
-    for k in range(width):
-        histogram[-1, k] = 0.0
-
-
-@inner
-def _gain(histogram: Floats, with_missing: int, total: Floats, share: float) -> float:
-    """The fall in squared error, times the node's weight."""
-    squares = 0.0
-    for k in range(len(total) - 1):
-        surplus = histogram[-1, k] + with_missing * histogram[0, k] - share * total[k]
-        squares += surplus * surplus
-    return squares / (share * (1 - share))
-
-
-@inner
-def _scan(histogram: Floats, column: Any, total: Floats, best: float) -> tuple[float, int, bool]:
-    """The best cut of one feature, if it beats `best`: its gain, its last code on the left, and where missing cells go.
-
-    `histogram` has a slot for each code, and the last for all that lies right of a cut.
+    `histograms` and `splits` come zeroed. `filled` is scratch space, as long as a histogram.
     """
-    missing_weight, first_right, last_left, missing_right = histogram[0, -1], 0, -1, False
+    for group in range(start, stop):
+        first = group * FEATURES_AT_ONCE
+        _fill_histograms(codes[first:], moments, nodes, histograms)
+        for feature in range(first, min(first + FEATURES_AT_ONCE, len(codes))):
+            for i in range(splits.shape[1]):
+                _scan(histograms[feature - first, i], columns[feature], filled, splits[feature, i])
+
+
+@inlined
+def _scan(histogram: Floats, column: Any, filled: Array, split: Any) -> None:
+    """Try the cut after each bin that holds any of the node's rows, from the right, and leave the histogram zeroed."""
+    n_filled = 0
     for code in range(column["n_bins"], 0, -1):
-        if histogram[code, -1] == 0:
-            continue
-        for with_missing in range(2 if missing_weight > 0 else 1):
-            share = (histogram[-1, -1] + with_missing * missing_weight) / total[-1]
-            if not _LIGHTEST < share < 1 - _LIGHTEST:
-                continue
-            gain = _gain(histogram, with_missing, total, share)
-            if gain > best * (1 + _TIE):
+        filled[n_filled] = code
+        n_filled += histogram[code, -1] != 0  # a branch here would often be mispredicted
+        _add(histogram, code, histogram, code + 1)  # each slot now holds all from its bin on
+    has_missing = histogram[0, -1] > 0
+    for k in range(n_filled):
+        for with_missing in range(1 + has_missing):
+            gain = _gain(histogram[filled[k] + 1], histogram[1], histogram[0], float(with_missing))
+            if gain > split["gain"] * (1 + _TIE):
                 # Cut midway across bins that hold none of the node's rows.
-                best, last_left = gain, (code + first_right - 1) // 2 if first_right else -1
+                split["gain"], split["last_left"] = gain, (filled[k] + filled[k - 1] - 1) // 2 if k else 0
                 # With no missing cell to learn from, later ones go the way of the column's median.
-                missing_right = with_missing == 1 if missing_weight > 0 else column["median_bin"] > last_left
-        _add(histogram, len(histogram) - 1, histogram, code)
-        first_right = code
-    return best, last_left, missing_right
+                median_goes_right = column["median_bin"] > split["last_left"]
+                split["missing_right"] = with_missing == 1 if has_missing else median_goes_right
+    for k in range((column["n_bins"] + 1) * histogram.shape[1]):
+        histogram.flat[k] = 0.0
+
+
+@inner
+def _gain(right: Floats, present: Floats, missing: Floats, with_missing: float) -> float:
+    """The fall in squared error, times the node's weight. The weight's own lane adds only rounding."""
+    share = (right[-1] + with_missing * missing[-1]) / (present[-1] + missing[-1])
+    if not _LIGHTEST < share < 1 - _LIGHTEST:
+        return 0.0
+    squares = floats(0.0)
+    for k in range(0, len(right), LANES):
+        surplus = read(right, k) + with_missing * read(missing, k) - share * (read(present, k) + read(missing, k))
+        squares = squares + surplus * surplus
+    return float(lane_sum(squares) / (share * (1 - share)))
+
+
+@kernel
+def choose_splits(by_feature: Array, edges: Floats, splits: Array) -> None:
+    """Give each node of a level the best of its features' splits."""
+    for i in range(by_feature.shape[1]):
+        best = 0
+        for feature in range(len(by_feature)):
+            if by_feature[feature, i]["gain"] > by_feature[best, i]["gain"] * (1 + _TIE):
+                best = feature
+        splits[i] = by_feature[best, i]
+        last_left = splits[i]["last_left"]
+        splits[i]["feature"], splits[i]["threshold"] = best, edges[best, last_left - 1] if last_left else np.inf

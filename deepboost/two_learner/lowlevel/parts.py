@@ -1,0 +1,41 @@
+"""Sharing one kernel's work among threads.
+
+A round returns to Python between kernels, so the engine's teams, which spin at barriers, would not do. Here the caller
+takes every part that no helper has begun, and so never waits for a thread to start.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from deepboost.engine.lowlevel.team import claim_workers, share
+
+Result = TypeVar("Result")
+
+_STEPS_A_PART = 1_000_000  # about 0.3 ms: a few times what it takes to wake a thread
+_MOST_PARTS = 8
+_HELPERS = ThreadPoolExecutor(_MOST_PARTS - 1, "deepboost")
+
+
+def in_parts(task: Callable[[int, int], Result], total: int, steps: int, least: int = 1) -> list[Result]:
+    """task(start, stop) for each part of range(total), in order. `steps` is about how many vector operations all take.
+
+    No part is shorter than `least`. They depend on the work alone, so their sum is the same for any number of threads.
+    """
+    most = min(steps // _STEPS_A_PART, total // least, _MOST_PARTS)
+    if most < 2:
+        return [task(0, total)]
+    n_parts = 1 << most.bit_length() - 1  # a power of two divides evenly among most machines' cores
+    waiting, results = iter(range(n_parts)), {}
+
+    def work() -> None:
+        for part in waiting:
+            results[part] = task(*share(total, part, n_parts))
+
+    with claim_workers(None, n_parts) as workers:
+        helpers = [_HELPERS.submit(work) for _ in range(workers - 1)]
+        work()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return [results[part] for part in range(n_parts)]
