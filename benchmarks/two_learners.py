@@ -10,6 +10,9 @@ from sklearn.model_selection import train_test_split
 from benchmarks.timing import header, ms, race, row
 from deepboost import TwoLearnerBoostClassifier
 from deepboost.data.samples import load_sample
+from deepboost.views.settings.table import Settings
+from deepboost.views.sources.tables import shipped_table
+from deepboost.views.two_learners.page import two_learner_scene
 
 ROUNDS = 60
 VIEWS = (slice(0, 6), slice(6, None))  # shape, pixels
@@ -18,7 +21,21 @@ VIEWS = (slice(0, 6), slice(6, None))  # shape, pixels
 def two_learners(_):
     compare(*load_sample("digits-two-views"), VIEWS, 1400, at_least=7)
     X, y = make_classification(100_000, 22, n_informative=12, n_classes=4, random_state=0)
-    compare(X, y, None, 80_000, at_least=3)
+    compare(X, y, None, 80_000, at_least=5)
+    header("The page's scene, at a new learning rate", "ms")
+    for data in ("moons", "penguins", "digits-two-views"):
+        row(data, ms(scene_time(data)))
+
+
+def scene_time(data):
+    settings, rates = Settings(data=data), (1 - k / 1000 for k in itertools.count())
+    table = shipped_table(settings, settings.classes)
+
+    def change():
+        two_learner_scene(table, Settings(data=data, learning_rate=next(rates)))
+
+    change()
+    return race({data: change})[data]
 
 
 def compare(X, y, views, train_size, at_least):

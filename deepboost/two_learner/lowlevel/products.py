@@ -8,7 +8,7 @@ import numpy as np
 
 from deepboost.arrays import Floats
 from deepboost.engine.lowlevel.codes import check_width
-from deepboost.engine.lowlevel.compiler import inlined, inner
+from deepboost.engine.lowlevel.compiler import inner
 from deepboost.engine.lowlevel.simd import LANES, floats, lane_sum, load, prefetch, store
 from deepboost.two_learner.lowlevel.parts import in_parts
 from deepboost.two_learner.lowlevel.vectors import (
@@ -32,7 +32,11 @@ def product(table: Floats, matrix: Floats) -> Floats:
     factors = np.zeros((matrix.shape[1], rounded_up(len(matrix), QUAD)))
     factors[:, : len(matrix)] = matrix.T
     out = np.empty((matrix.shape[1], len(table)))
-    in_parts(partial(_product, by_column(table), factors, out), len(table), table.size * (len(out) + _STEPS_TO_FETCH) // LANES)
+    in_parts(
+        partial(_product, by_column(table), factors, out),
+        len(table),
+        table.size * (len(out) + _STEPS_TO_FETCH) // LANES,
+    )
     return out.T
 
 
@@ -91,7 +95,7 @@ def _covariances(
                 _add_tile(block, j, k, count, out[j - first :])
 
 
-@inlined
+@inner
 def _add_tile(block: Floats, j: int, k: int, count: int, out: Floats) -> None:
     """The dot products of four columns from j with four from k: each number that is loaded serves four times."""
     zero = floats(0.0)

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from deepboost.arrays import Array, Floats
-from deepboost.engine.lowlevel.compiler import inlined, inner
-from deepboost.two_learner.lowlevel.vectors import QUAD, add_quad, kernel, read
+from deepboost.engine.lowlevel.compiler import inner
 from deepboost.engine.lowlevel.simd import LANES, floats, lane_sum
+from deepboost.two_learner.lowlevel.vectors import QUAD, add_quad, kernel, read
 
 # A node with no gain is unsplit. `last_left` is the last code on the left, or 0 if every present cell goes there.
 SPLIT = np.dtype(
@@ -61,9 +61,9 @@ def add_up(moments: Floats, nodes: Array, totals: Floats) -> None:
         _add(totals, nodes[row], moments, row)
 
 
-@inlined
+@inner
 def _fill_histograms(codes: Array, moments: Floats, nodes: Array, histograms: Floats) -> None:
-    """`histograms` is (FEATURES_AT_ONCE, the level's nodes, slots, moments). It counts the first features of `codes`."""
+    """`histograms` is (FEATURES_AT_ONCE, the level's nodes, slots, moments), for the first features of `codes`."""
     _, n_nodes, slots, width = histograms.shape  # n_nodes is also the number of the level's first node
     for k in range(0, width, QUAD):
         for row in range(len(nodes)):
@@ -97,7 +97,7 @@ def find_splits(
                 _scan(histograms[feature - first, i], columns[feature], filled, splits[feature, i])
 
 
-@inlined
+@inner
 def _scan(histogram: Floats, column: Any, filled: Array, split: Any) -> None:
     """Try the cut after each bin that holds any of the node's rows, from the right, and leave the histogram zeroed."""
     n_filled = 0

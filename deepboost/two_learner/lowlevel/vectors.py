@@ -15,7 +15,7 @@ from numba import types
 from deepboost.arrays import Floats
 from deepboost.engine.lowlevel import compiler
 from deepboost.engine.lowlevel.compiler import Function, inner
-from deepboost.engine.lowlevel.simd import LANES, Emitter, Vector, floats, instruction
+from deepboost.engine.lowlevel.simd import LANES, Emitter, Vector, floats, instruction, larger, smaller
 
 QUAD = 4
 _LINE_BYTES = 64
@@ -118,7 +118,7 @@ def _power_of_two(e: Emitter, coded: Any) -> Any:
 @inner
 def clipped_exp(x: Any, limit: float) -> Any:
     """e^x, with x held within ±limit, which is at most 700. It is 2^k e^r, for a whole k and a small r."""
-    x = where_above(x, floats(limit), floats(limit), where_above(floats(-limit), x, floats(-limit), x))
+    x = smaller(floats(limit), larger(floats(-limit), x))  # in this order, NaN stays NaN
     coded = x * (1 / math.log(2)) + _ROUNDER
     k = coded - _ROUNDER
     r = plus_product(plus_product(x, k, floats(-_LN2_HEAD)), k, floats(-_LN2_TAIL))
