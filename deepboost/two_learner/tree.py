@@ -84,7 +84,7 @@ class _TreeFitter:
         splits = np.zeros((len(self.columns), n_nodes), SPLIT)
 
         def search(start: int, stop: int) -> None:
-            histograms = aligned_zeros(FEATURES_AT_ONCE, n_nodes, self.slots, moments.shape[1])
+            histograms = aligned_zeros(n_nodes, FEATURES_AT_ONCE, self.slots, moments.shape[1])
             filled = np.empty(self.slots, np.uint16)
             find_splits(self.bins.codes, self.bins.features, moments, nodes, histograms, filled, splits, start, stop)
 

@@ -61,16 +61,17 @@ def add_up(moments: Floats, nodes: Array, totals: Floats) -> None:
         _add(totals, nodes[row], moments, row)
 
 
-@inner
+@kernel  # as an `inner`, its loop is optimised less and takes twice as long
 def _fill_histograms(codes: Array, moments: Floats, nodes: Array, histograms: Floats) -> None:
-    """`histograms` is (FEATURES_AT_ONCE, the level's nodes, slots, moments), for the first features of `codes`."""
-    _, n_nodes, slots, width = histograms.shape  # n_nodes is also the number of the level's first node
+    """`histograms` is (the level's nodes, FEATURES_AT_ONCE, slots, moments), for the first features of `codes`."""
+    n_nodes, _, slots, width = histograms.shape  # n_nodes is also the number of the level's first node
+    a_feature, a_node = slots * width, FEATURES_AT_ONCE * slots * width
     for k in range(0, width, QUAD):
         for row in range(len(nodes)):
-            node = nodes[row] - n_nodes
+            start = (nodes[row] - n_nodes) * a_node + k
             for j in range(FEATURES_AT_ONCE):
-                slot = (j * n_nodes + node) * slots + codes[min(j, len(codes) - 1)][row]
-                add_quad(histograms, slot * width + k, moments, row * width + k)
+                code = codes[min(j, len(codes) - 1)][row]
+                add_quad(histograms, start + j * a_feature + code * width, moments, row * width + k)
 
 
 @kernel
@@ -94,7 +95,7 @@ def find_splits(
         _fill_histograms(codes[first:], moments, nodes, histograms)
         for feature in range(first, min(first + FEATURES_AT_ONCE, len(codes))):
             for i in range(splits.shape[1]):
-                _scan(histograms[feature - first, i], columns[feature], filled, splits[feature, i])
+                _scan(histograms[i, feature - first], columns[feature], filled, splits[feature, i])
 
 
 @inner
