@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from deepboost.arrays import Floats
+from deepboost.two_learner.lowlevel.products import advance
 from deepboost.two_learner.regressor import Fitter, Predictor
 from deepboost.two_learner.risk import Risk
 from deepboost.two_learner.steps import line_search, newton_step
@@ -29,11 +30,6 @@ def fitting_problem(risk: Risk, order: Order, mass: float) -> tuple[Floats, Floa
     shares = weights / weights.sum()
     targets *= 1 / np.sqrt((shares @ targets**2).sum())
     return targets, shares * mass if order == "second" else None
-
-
-def advance(f: Floats, g: Floats, h: Floats, step: Floats) -> Floats:
-    """f + εg + δh."""
-    return np.asarray(f + step[0] * g + step[1] * h)
 
 
 def boost(

@@ -27,9 +27,10 @@ from deepboost.inputs import (
     take_rows,
 )
 from deepboost.two_learner.blas import one_blas_thread
-from deepboost.two_learner.boosting import Order, advance, boost
+from deepboost.two_learner.boosting import Order, boost
 from deepboost.two_learner.codewords import margins_of, simplex_codewords
 from deepboost.two_learner.learners import prepare, resolve_learners
+from deepboost.two_learner.lowlevel.products import advance
 from deepboost.two_learner.regressor import in_safe_units
 from deepboost.two_learner.risk import Risk, RiskPlane
 from deepboost.two_learner.views import resolve_views, row_hashes, rows_of, select, view_encoder

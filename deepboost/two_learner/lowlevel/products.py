@@ -1,4 +1,4 @@
-"""Two matrix products for tall, thin tables, on which BLAS spends most of its time copying."""
+"""Products of tall, thin tables, on which NumPy and BLAS spend most of their time copying."""
 
 from functools import partial, reduce
 from operator import iadd
@@ -24,6 +24,21 @@ from deepboost.two_learner.lowlevel.vectors import (
 
 _STEPS_TO_FETCH = 8  # a vector from memory
 _ROWS_AT_ONCE = 35 * LANES  # they stay in the cache; an odd number of lines keeps columns from evicting each other
+
+
+def advance(f: Floats, g: Floats, h: Floats, step: Floats) -> Floats:
+    """f + εg + δh."""
+    for outputs in (g, h):
+        check_width(outputs.size, f.size, "outputs")
+    out = np.empty(f.shape, order="F")
+    _advance(f.ravel("F"), g.ravel("F"), h.ravel("F"), step[0], step[1], out.ravel("F"))
+    return out
+
+
+@kernel
+def _advance(f: Floats, g: Floats, h: Floats, epsilon: float, delta: float, out: Floats) -> None:
+    for i in range(0, len(f), LANES):
+        write(out, i, read(f, i) + epsilon * read(g, i) + delta * read(h, i))
 
 
 def product(table: Floats, matrix: Floats) -> Floats:
