@@ -26,13 +26,13 @@ function plotBox(c, panel) {
 }
 
 // `setting` has the size, the look, the scene's assets, the hovered tree, and `moment(stage)` from the clock.
-// Returns the chart: all that, with its scales and the targets that a pointer can aim at.
+// Returns the chart: all that, with its scales, the targets that a pointer can aim at, and what its marks `said`.
 export function drawChart(g, whole, setting) {
   // In a strip there is no room for axes.
   const bare = (axis) => axis && { ...axis, label: "", ticks: [] };
   const panel =
     setting.height < 6.5 * setting.em && setting.isStrip ? { ...whole, x: bare(whole.x), y: bare(whole.y) } : whole;
-  const c = { ...setting, g, now: setting.moment(), targets: [], later: [], written: [] };
+  const c = { ...setting, g, now: setting.moment(), targets: [], later: [], written: [], said: [] };
   Object.assign(g, { font: `${c.em}px ${c.font}`, textBaseline: "middle", lineJoin: "round" });
   const box = plotBox(c, panel);
   if (box.width < 2 || box.height < 2) return c;

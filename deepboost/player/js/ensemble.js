@@ -224,6 +224,7 @@ function drawSum(c, mark, get) {
     g.fillStyle = isLit ? colors.accent : colors.text;
     g.fillText(show(Math.abs(final.get(tree) ?? 0)), middle, box.bottom - 0.5 * em, pitch);
     c.targets.push({ mark, i: tree, x: middle, y: box.top + box.height / 2, reach: Math.max(width, box.height) / 2 });
+    c.said.push(`tree ${tree} has a say of ${show(weight)}`);
     left += width;
   });
   Object.assign(g, { globalAlpha: 1, textAlign: "left", fillStyle: colors.muted });

@@ -242,10 +242,12 @@ export const BASIC_MARKS = {
     const pitch = clamp(box.height / (count + 2), 1.2 * em, 2 * em);
     const shown = Math.min(count, Math.floor(box.height / pitch + 1e-9) - 2); // rounding must not drop a row
     const across = box.width / mark.cells.length;
-    const writeRow = (texts, y) =>
+    const writeRow = (texts, y) => {
+      c.said.push(texts.join(", "));
       texts.forEach((text, k) => {
         g.fillText(text, box.left + (k + 1) * across - 6, y, across - 8);
       });
+    };
     Object.assign(g, { textAlign: "right", fillStyle: colors.muted });
     for (const line of [0, 1])
       writeRow(

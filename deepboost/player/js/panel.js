@@ -122,9 +122,8 @@ export class PanelView {
       "db-lit",
       stage ? player.scene.stages[stage - 1].panels.includes(panel.key) : !!at(panel.lit, now),
     );
-    root.classList.toggle("db-waiting", stage > 0 && due > stage);
+    root.inert = stage > 0 && due > stage;
     setText(this.title, words(panel.title, now));
-    this.canvas.ariaLabel = this.title.textContent;
     this.title.hidden = !!panel.tab;
     this.closer.hidden = !panel.covers;
     [...this.tabs.children].forEach((tab, k) => {
@@ -153,6 +152,15 @@ export class PanelView {
     g.clearRect(0, 0, size.width, size.height);
     this.chart = this.drawOn(g, size, this.player.host.isLive);
     this.pointer.draw(this.chart);
+    if (!this.player.clock.isPlaying) canvas.ariaLabel = this.inWords();
+  }
+
+  // For a screen reader, which goes on to the captions: what is plotted against what, and all that is written on it.
+  inWords() {
+    const { title, panel, chart } = this;
+    const axes = [panel.y?.label, panel.x?.label].filter(Boolean).join(" against ");
+    const legend = panel.marks.filter((mark) => mark.legend).map((mark) => words(mark.legend, chart.now));
+    return [title.textContent, axes, legend.join(", "), chart.said.join("; ")].filter(Boolean).join(". ");
   }
 
   drawOn(g, size, isLive) {

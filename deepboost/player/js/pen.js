@@ -48,6 +48,7 @@ export function haloText(c, content, x, y, align, color, bold) {
     row < box.bottom - 0.5 * em &&
     !c.written.some(([l, r, other]) => left < r && left + width > l && Math.abs(row - other) < em);
   const row = [0, 1, -1, 2, -2].map((k) => wanted + 1.1 * em * k).find(isFree) ?? wanted;
+  c.said.push(content);
   c.written.push([left, left + width, row]);
   Object.assign(g, { textAlign: "left", strokeStyle: c.colors.paper, lineWidth: 3, fillStyle: color, globalAlpha: 1 });
   g.setLineDash([]);

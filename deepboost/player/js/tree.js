@@ -116,9 +116,16 @@ function drawOutline(c, root) {
   });
 }
 
+function treeInWords({ question, children, side }, classes) {
+  if (!question) return classes[side];
+  const [yes, no] = children.map((child) => treeInWords(child, classes));
+  return `${question} If yes, ${yes}. If no, ${no}`;
+}
+
 export function drawTree(c, mark, get) {
   const tree = c.focus ?? get("hypothesis");
   if (!(tree >= 0)) return;
   const root = nodesOf(c.assets[mark.forest], mark, tree);
+  c.said.push(treeInWords(root, mark.classes));
   (branchesFit(c, root) ? drawBranches : drawOutline)(c, root);
 }

@@ -158,7 +158,9 @@ def tree_panel(run: TreeRun, tab: str = "") -> Panel:
         else ""
         for threshold, feature, code, missing_left in distinct
     ]
-    tree = mark("tree", forest="forest", hypothesis=Each(run.moved), questions=questions, asks=asks)
+    tree = mark(
+        "tree", forest="forest", hypothesis=Each(run.moved), questions=questions, asks=asks, classes=run.data.classes
+    )
     legend = [
         mark("points", show=False, color=f"class{k}", shape=k, legend=name) for k, name in enumerate(run.data.classes)
     ]
