@@ -12,9 +12,9 @@ export class CardView {
   constructor(player, parent) {
     Object.assign(this, { player, card: null, slots: [], shape: null });
     this.root = element("aside", "db-card", parent, { hidden: true, ariaLabel: "Lesson" });
-    const head = element("header", "", this.root);
-    this.title = element("span", "", head);
-    this.count = element("span", "db-place", head);
+    this.head = element("header", "", this.root);
+    this.title = element("span", "", this.head);
+    this.count = element("span", "db-place", this.head);
     this.dots = element("div", "db-dots", this.root);
     this.words = element("div", "db-words", this.root, { ariaLive: "polite" });
     const foot = element("footer", "", this.root);
@@ -60,6 +60,7 @@ export class CardView {
 
   showPlace({ title, parts, place }) {
     const now = parts.indexOf(place);
+    this.head.hidden = !title;
     setText(this.title, title);
     setText(this.count, now < 0 ? "" : `${now + 1} of ${parts.length}`);
     this.dots.replaceChildren();

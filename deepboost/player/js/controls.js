@@ -61,7 +61,7 @@ const BUILDERS = {
       showTyped(stops[slider.value]);
       change(stops[slider.value]);
     };
-    slider.onclick = () => row.classList.contains("db-idle") && slider.oninput();
+    slider.addEventListener("click", () => row.classList.contains("db-idle") && slider.oninput());
     return (value) => {
       showTyped(value);
       const gaps = stops.map((stop) => Math.abs(stop - value));

@@ -160,7 +160,7 @@ export class PanelView {
     const { title, panel, chart } = this;
     const axes = [panel.y?.label, panel.x?.label].filter(Boolean).join(" against ");
     const legend = panel.marks.filter((mark) => mark.legend).map((mark) => words(mark.legend, chart.now));
-    return [title.textContent, axes, legend.join(", "), chart.said.join("; ")].filter(Boolean).join(". ");
+    return [title.textContent, axes, legend.join(", "), chart.said.join("; ")].filter(Boolean).join("\n");
   }
 
   drawOn(g, size, isLive) {
