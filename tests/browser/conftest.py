@@ -9,10 +9,18 @@ from tests.browser import driving
 
 @pytest.fixture(scope="session")
 def browser():
-    if not driving.CHROMIUM:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
-    with driving.chromium() as running:
+    """Chromium, or Firefox with DEEPBOOST_BROWSER=firefox."""
+    name = os.environ.get("DEEPBOOST_BROWSER", "chromium")
+    if not getattr(driving, name.upper()):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on the PATH")
+    with getattr(driving, name)() as running:
         yield running
+
+
+@pytest.fixture
+def emulation(browser):
+    if driving.is_firefox(browser):
+        pytest.skip("Firefox cannot be made to feign a finger, a theme or reduced motion")
 
 
 @pytest.fixture(scope="session")

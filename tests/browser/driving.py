@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from contextlib import contextmanager, nullcontext
@@ -16,6 +17,7 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[2]
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
@@ -61,6 +63,20 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
         yield browser
         browser.close()
+
+
+@contextmanager
+def firefox():
+    """The stock build, driven over WebDriver BiDi."""
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
+        browser = playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX, downloads_path=folder)
+        browser.downloads = Path(folder)
+        yield browser
+        browser.close()
+
+
+def is_firefox(browser):
+    return browser.browser_type.name == "firefox"
 
 
 def open_page(browser, address, width=1440, height=900, **context):
@@ -159,9 +175,24 @@ def point_at(page, key, x, y):
 
 def download(page, button):
     """The file that a button gives: a locator, or a name."""
+    button = page.get_by_role("button", name=button) if isinstance(button, str) else button
+    if is_firefox(page.context.browser):
+        button.click()
+        return _take_file(page.context.browser.downloads)
     with page.expect_download() as pending:
-        (page.get_by_role("button", name=button) if isinstance(button, str) else button).click()
+        button.click()
     return pending.value.path().read_bytes()
+
+
+def _take_file(folder):
+    """Firefox does not announce a download that a script made, so its folder is watched."""
+    for _ in range(600):
+        time.sleep(0.1)
+        files = list(folder.iterdir())
+        if len(files) == 1 and files[0].suffix != ".part" and (content := files[0].read_bytes()):
+            files[0].unlink()
+            return content
+    raise TimeoutError("Nothing was downloaded.")
 
 
 def take_away(page, name):

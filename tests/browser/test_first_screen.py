@@ -91,6 +91,7 @@ def test_slow_motion_lights_each_stage_in_turn(visit):
 
 
 @pytest.mark.parametrize(("motion", "eases"), [("no-preference", True), ("reduce", False)])
+@pytest.mark.usefixtures("emulation")
 def test_a_step_eases_unless_motion_is_unwanted(visit, motion, eases):
     page = opened(visit, reduced_motion=motion)
     assert (
@@ -135,6 +136,7 @@ def test_a_saved_figure_looks_like_the_one_on_screen(visit, browser, tmp_path):
     saved.context.close()
 
 
+@pytest.mark.usefixtures("emulation")
 def test_an_exported_file_follows_a_change_of_theme(visit, browser, tmp_path):
     (tmp_path / "run.html").write_bytes(take_away(opened(visit, "?max_iter=5"), "one HTML file"))
     saved = open_page(browser, (tmp_path / "run.html").as_uri(), color_scheme="light")
@@ -146,6 +148,7 @@ def test_an_exported_file_follows_a_change_of_theme(visit, browser, tmp_path):
     saved.context.close()
 
 
+@pytest.mark.usefixtures("emulation")
 def test_on_a_phone_a_swipe_only_scrolls_and_the_controls_stay_in_reach(visit):
     page = opened(visit, "?round=13&speed=1", **PHONE)
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
