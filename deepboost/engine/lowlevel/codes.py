@@ -16,6 +16,7 @@ from deepboost.engine.lowlevel.simd import (
     load,
     load_spaced,
     ones_above,
+    prefetch,
     store,
     truncate,
 )
@@ -129,6 +130,10 @@ def _assign(
         last = min(first + _ROWS_AT_ONCE, stop)
         for f in range(len(n_bins)):
             own, out, i = levels[f], codes[f], first
+            if strides[1] == 1:  # the processor would not foresee the next rows, which are read a column at a time
+                upcoming = last * strides[0] + f * _ROWS_AT_ONCE
+                for position in range(upcoming, upcoming + _ROWS_AT_ONCE, LANES):
+                    prefetch(flat, position)
             # With few cuts, count those below eight rows at once.
             while n_bins[f] <= _FEW_BINS and i + LANES <= last:
                 values = load_spaced(flat, i * strides[0] + f * strides[1], strides[0])
