@@ -8,7 +8,7 @@ from deepboost.engine.descent import descent_gradient, price_options, simplest_w
 from deepboost.engine.line_search import logistic_line_search
 from deepboost.engine.lowlevel.bitsets import copy_bits
 from deepboost.engine.lowlevel.coarse import Coarse, start_estimating
-from deepboost.engine.lowlevel.compiler import inner, kernel
+from deepboost.engine.lowlevel.compiler import inner, large_kernel
 from deepboost.engine.lowlevel.grower import Growth, Search, grow_candidates
 from deepboost.engine.lowlevel.histogram import Layout
 from deepboost.engine.lowlevel.team import Worker, wait_at_barrier
@@ -32,7 +32,7 @@ from deepboost.engine.screening import estimate_known, rescore_contenders
 from deepboost.engine.step import arc_gv_step, closed_form_step
 
 
-@kernel
+@large_kernel
 def run_rounds(
     rules: Rules,
     rows: Rows,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deepboost.arrays import Array, Bits, Ints
-from deepboost.engine.lowlevel.compiler import inlined, inner
+from deepboost.engine.lowlevel.compiler import inner
 from deepboost.engine.lowlevel.histogram import Layout, complete_histogram, fill_histogram, subtract_histogram
 from deepboost.engine.lowlevel.sampling import EVERYTHING, scramble
 from deepboost.engine.lowlevel.simd import LANES, WORD, between, count_ones
@@ -188,7 +188,7 @@ def _first_question(search: Search, trial: int) -> tuple[int, int]:
     return feature, k * n_bins // (cuts + 1) if k <= cuts else 0
 
 
-@inlined
+@inner
 def _look_ahead(search: Search, layout: Layout, me: Worker, growth: Growth, flips: Bits) -> None:
     """Where no single split helps, as on XOR, give the root the question whose children gain most."""
     root, best, best_gain = me.nodes[0], -1, 0
@@ -203,7 +203,7 @@ def _look_ahead(search: Search, layout: Layout, me: Worker, growth: Growth, flip
     root["feature"], root["code"] = _first_question(search, best) if best >= 0 else (-1, 0)
 
 
-@inlined
+@inner
 def _grow(search: Search, layout: Layout, me: Worker, growth: Growth, flips: Bits) -> int:
     """Grow a tree in `me.nodes` and return its size. flips[k] marks the rows whose vote layer k changes."""
     root, starts, total = me.nodes[0], layout.group_starts, growth.total
