@@ -7,7 +7,7 @@ from deepboost.engine.candidates import describe_candidates, log_tree
 from deepboost.engine.descent import descent_gradient, price_options, simplest_with_edge, steepest
 from deepboost.engine.line_search import logistic_line_search
 from deepboost.engine.lowlevel.bitsets import copy_bits
-from deepboost.engine.lowlevel.coarse import Coarse, start_estimating
+from deepboost.engine.lowlevel.coarse import SUM_ROUNDING, Coarse, start_estimating
 from deepboost.engine.lowlevel.compiler import inner, large_kernel
 from deepboost.engine.lowlevel.grower import Growth, Search, grow_candidates
 from deepboost.engine.lowlevel.histogram import Layout
@@ -38,7 +38,7 @@ def run_rounds(
     rows: Rows,
     search: Search,
     layout: Layout,
-    coarse: Coarse,
+    coarse: Coarse | None,
     ensemble: Ensemble,
     log: Log,
     me: Worker,
@@ -48,6 +48,7 @@ def run_rounds(
     """Fill `log` with the rounds that follow `n_done`, or stop early; return how many were begun.
 
     Every worker runs this in step. They share the work on the rows, and the leader alone decides.
+    Without `coarse` weights, nothing is screened, and numba compiles none of the code for it.
     """
     n_logged_nodes, lam = 0, rules.lam
     if n_done == 0:
@@ -66,7 +67,9 @@ def run_rounds(
             # 2. Candidates: the constant, then one more layer at a time. They and the known coordinates get their ε.
             growth = Growth(rows.search_weights, rows.drawn, signed_total, key, gain)
             size = grow_candidates(search, layout, me, growth, rows.labels, ensemble.mistakes[n_known:n_options])
-            n_estimated, doubt = estimate_known(rows, coarse, ensemble, me, n_known)
+            n_estimated, doubt = 0, SUM_ROUNDING
+            if coarse is not None:
+                n_estimated, doubt = estimate_known(rows, coarse, ensemble, me, n_known)
             measured = ensemble.everyone[n_estimated:n_options]
             measure_errors(rows, me, ensemble.mistakes, measured, ensemble.errors)
             if me.leads:
@@ -77,7 +80,7 @@ def run_rounds(
                 tree = me.nodes[:size]
                 describe_candidates(rules, ensemble, n_known, tree, rows.n_rows, n_done + t, doubt, log.candidates[t])
                 log_tree(tree, log.nodes[n_logged_nodes:])
-            if n_estimated:
+            if coarse is not None and n_estimated:
                 rescore_contenders(rules, rows, ensemble, me, n_options, doubt, record)
 
             if me.leads:
@@ -96,7 +99,8 @@ def run_rounds(
 
         n_logged_nodes += size
         if record["coordinate"] == n_known:
-            start_estimating(coarse, me, ensemble.mistakes, ensemble.everyone[n_known : n_known + 1])
+            if coarse is not None:
+                start_estimating(coarse, me, ensemble.mistakes, ensemble.everyone[n_known : n_known + 1])
             n_known += 1
         update_weights(rows, me, ensemble.mistakes[record["coordinate"]], record["step"])
         if me.leads:

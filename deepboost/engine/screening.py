@@ -10,12 +10,12 @@ from deepboost.engine.lowlevel.team import Worker, wait_at_barrier
 from deepboost.engine.lowlevel.weights import Rows, collect_errors, column_sum, measure_errors
 from deepboost.engine.records import GAMMA, Ensemble, Rules
 
-_FEW_ROWS, _FEW_COORDINATES = 1500, 12  # below either, scoring them all is quicker
+FEW_ROWS, _FEW_COORDINATES = 1500, 12  # below either, scoring them all is quicker
 
 
-def screening_start(n_rows: int, max_iter: int) -> int:
-    """How many coordinates a run knows before it screens them."""
-    return max_iter if n_rows < _FEW_ROWS else _FEW_COORDINATES
+def screening_start(n_rows: int) -> int | None:
+    """How many coordinates a run knows before it screens them; None if it never does."""
+    return None if n_rows < FEW_ROWS else _FEW_COORDINATES
 
 
 @inner

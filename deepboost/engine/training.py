@@ -107,13 +107,14 @@ def boost(
 
     logs: list[Log] = []
     ensemble = _with_room(None, min(per_call, max_iter) + max_depth + 1, rows)
-    coarse = new_coarse(len(rows.labels), workers, screening_start(bins.n_rows, max_iter))
+    start = screening_start(bins.n_rows)
+    coarse = None if start is None else new_coarse(len(rows.labels), workers, start)
     n_done = n_known = 0
     while n_done < max_iter and (not logs or logs[-1].rounds[-1]["stop"] == RUNNING):
         length = pacer.rounds(min(per_call, max_iter - n_done))
         if n_known + length + max_depth + 1 > len(ensemble.options):
             ensemble = _with_room(ensemble, min(2 * (n_known + length), max_iter) + max_depth + 1, rows)
-        coarse = coarse.with_room(len(ensemble.options))
+        coarse = coarse and coarse.with_room(len(ensemble.options))
         logs.append(run(ensemble, length, n_done, n_known))
         n_done += len(logs[-1].rounds)
         n_known = max(n_known, int(logs[-1].rounds["coordinate"].max()) + 1)

@@ -2,6 +2,7 @@
 
 import gc
 import threading
+import time
 
 _finished = threading.Event()
 _doing = "Loading the libraries…"
@@ -32,3 +33,5 @@ def _work() -> None:
     finally:
         gc.enable()
         _finished.set()
+    time.sleep(5)  # the first picture goes first
+    visits.reply("", Request("", "data=moons&size=3000&max_iter=1"))  # larger data has its own round loop to compile

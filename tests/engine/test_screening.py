@@ -33,7 +33,7 @@ def test_screening_changes_no_result(model, seed, monkeypatch):
     points = points.round() if seed % 3 == 0 else points  # few distinct trees: ties and twins
     weights = np.exp(3 * np.random.default_rng(seed).normal(size=len(labels))) if seed >= 4 else None
     histories = []
-    for start in (1, 10**6):
+    for start in (1, None):
         monkeypatch.setattr(training, "screening_start", lambda *_, start=start: start)
         histories.append(history_bytes(model.set_params(max_iter=200), points, labels, weights))
     assert histories[0] == histories[1]
