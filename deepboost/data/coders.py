@@ -138,8 +138,10 @@ def learn_coder(name: str, values: pd.Series, max_categories: int) -> Coder:
             return Seconds(name)
         moments = _moments(values)
         return Date(name, has_times=bool((moments != moments.dt.normalize()).any()))
-    commonest = class_labels(values).value_counts().sort_index().nlargest(max_categories)
-    return Categories(name, tuple(sorted(commonest.index)))
+    counts = class_labels(values).value_counts().sort_index()
+    if len(counts) > max_categories:
+        counts = counts[counts > 1]  # such as names: they teach nothing, and a saved model would give them away
+    return Categories(name, tuple(sorted(counts.nlargest(max_categories).index)))
 
 
 def time_kind(values: pd.Series) -> str | None:

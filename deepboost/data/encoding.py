@@ -22,8 +22,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Encode every column of a DataFrame as float64 features, with NaN for a missing value.
 
     Numbers pass through, dates become days, times of day and durations become seconds, and text gives an indicator for
-    each of its `max_categories` commonest categories. A column that is empty in the training rows gives no feature.
-    With `check_size`, a table whose features would be past the app's limits is refused.
+    each of its `max_categories` commonest categories; if it has more, a value that only one row holds gets none. A
+    column that is empty in the training rows gives no feature. With `check_size`, a table whose features would be past
+    the app's limits is refused.
 
     After `fit`, `source_columns_[i]` names the column that feature i came from.
     """
@@ -44,7 +45,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _adopt(self, columns: list[str], is_named: bool, coders: Sequence[Coder]) -> Self:
         if not coders:
-            raise TableError("No column has any value to learn from.")
+            raise TableError("No column has any value to learn from: each is empty, or text that never repeats.")
         self.columns_, self.n_features_in_, self.coders_ = columns, len(columns), coders
         self.source_columns_ = [coder.column for coder in coders for _ in coder.names]
         if is_named:

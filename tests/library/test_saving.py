@@ -147,6 +147,16 @@ def test_a_bad_file_is_named_with_its_fault(text, cause, tmp_path):
         load(tmp_path / "bad.json")
 
 
+def test_a_column_of_names_does_not_reach_the_file(tmp_path):
+    emails = ["none", "none", *(f"person{n}@example.org" for n in range(98))]
+    rows = pd.DataFrame({"age": range(100), "email": emails})
+    model = DeepBoostClassifier().fit(rows, rows["age"] > 40)
+    save(model, tmp_path / "model.json")
+    assert list(model.encoder_.get_feature_names_out()) == ["age", "email is none"]
+    assert "example.org" not in (tmp_path / "model.json").read_text("utf-8")
+    assert b"example.org" not in pickle.dumps(model)
+
+
 def test_a_file_saved_again_by_an_editor_opens():
     tidied = json.dumps(json.loads(TEXT), indent=2, sort_keys=True, ensure_ascii=False).replace("\n", "\r\n")
     frame = table()[0]
