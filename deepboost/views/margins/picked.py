@@ -129,6 +129,6 @@ def _gallery(run: TreeRun, picked: Picked, title: Any, shape: tuple[int, int]) -
         "rows",
         title,
         [gallery, *legend],
-        captions=[f"The {_IMAGES} lowest at most, each with its margin."],
+        captions=[f"The lowest margins first, up to {_IMAGES} of them."],
         help="The training digits in the picked range. Low margins are the ambiguous or badly written ones.",
     )

@@ -54,12 +54,7 @@ def story_panels(run: TreeRun, replay: Replay, drawn: DrawnRows) -> list[Panel]:
     legend = [mark("bars", show=False, color=f"class{k}", legend=f"a vote for {name}") for k, name in enumerate(names)]
     margin = Scaled(lead, Each(1 / np.where(run.norms > 0, run.norms, np.inf)))
     verdict = Pick(["right", "wrong"], OfPoint(drawn.is_wrong))
-    plain = text(
-        "It is labelled {label}, so the vote is {verdict}: margin {margin}.",
-        label=label,
-        verdict=verdict,
-        margin=margin,
-    )
+    plain = text("It is labelled {label}, so the vote is {verdict}.", label=label, verdict=verdict)
     maths = formula(r"\text{margin} = y f(x) / ‖α‖_1 = @lead / @norm = @margin", lead=lead, norm=norm, margin=margin)
     votes = Panel(
         "votes",

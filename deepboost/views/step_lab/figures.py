@@ -105,7 +105,7 @@ def _bound_panel(d: Decisions, extra: list[dict[str, Any]], captions: list[Any],
     marks = [
         mark("rule", y=0, color="muted"),
         mark("rule", x=Each(-d.alpha), color="muted", dash=True, text="kink", show=Each(d.price > 0)),
-        mark("line", x=small(d.grid), y=small(curve), color="accent", width=2.5, legend="J"),
+        mark("line", x=small(d.grid), y=small(curve), color="accent", width=2.5, legend="J(η) − J(0)"),
         mark("points", x=Each(d.closed_form.size), y=Each(least), color="accent", radius=5.5, legend="minimum"),
         *extra,
         mark("points", x=Each(d.adaboost_step), y=Each(at_plain), color="adaboost", hollow=True, legend="AdaBoost"),
