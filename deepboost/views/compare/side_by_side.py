@@ -15,9 +15,10 @@ from deepboost.player.palette import DEPTHS
 from deepboost.player.scene import Axis, Mark, Panel, Scene, mark
 from deepboost.player.words import counted, text
 from deepboost.views.compare.bands import COLOURS, plain_name
-from deepboost.views.figures.ensemble import error_axis, forest_asset, rounds_axis, surface_mark, surface_panel
+from deepboost.views.figures.ensemble import error_axis, rounds_axis
 from deepboost.views.figures.families import family_name
 from deepboost.views.figures.ground import Ground, ground_of
+from deepboost.views.figures.surface import forest_asset, surface_mark, surface_panel
 from deepboost.views.settings.pins import read_pins
 from deepboost.views.settings.table import Settings
 from deepboost.views.sources.subject import Subject

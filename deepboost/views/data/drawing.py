@@ -12,9 +12,10 @@ from deepboost.analysis.tree_run import TreeRun
 from deepboost.player.channels import Each, Pick
 from deepboost.player.scene import Axis, Gesture, Panel, Scene, mark
 from deepboost.player.words import number, text
-from deepboost.views.figures.ensemble import DrawnRows, forest_asset, rounds_axis, weighted_surface
+from deepboost.views.figures.ensemble import rounds_axis
 from deepboost.views.figures.ground import ground_for
 from deepboost.views.figures.narration import why_empty
+from deepboost.views.figures.surface import DrawnRows, forest_asset, weighted_surface
 from deepboost.views.settings.table import Settings
 from deepboost.views.sources.drawing import EDGE, MOST_POINTS, Drawing, read_drawing
 from deepboost.views.sources.subject import Subject

@@ -7,8 +7,10 @@ from deepboost.analysis.rows import in_batches
 from deepboost.analysis.tree_run import TreeRun
 from deepboost.data.limits import quoted
 from deepboost.player.scene import Scene
-from deepboost.views.figures.ensemble import error_panel, forest_asset, surface_mark, surface_panel, tree_panel
+from deepboost.views.figures.ensemble import error_panel
 from deepboost.views.figures.ground import ground_of
+from deepboost.views.figures.surface import forest_asset, surface_mark, surface_panel
+from deepboost.views.figures.tree import tree_panel
 from deepboost.views.settings.specs import Choice
 from deepboost.views.settings.table import SPECS
 from deepboost.views.sources.subject import Subject

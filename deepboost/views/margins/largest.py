@@ -12,8 +12,9 @@ from deepboost.analysis.tree_run import LEVELS
 from deepboost.player.channels import Each, Pick, Scaled, small
 from deepboost.player.scene import Axis, Panel, Scene, mark
 from deepboost.player.words import counted, number, text
-from deepboost.views.figures.ensemble import MARGIN_AXIS, SHARE_AXIS, forest_asset, surface_mark, surface_panel
+from deepboost.views.figures.ensemble import MARGIN_AXIS, SHARE_AXIS
 from deepboost.views.figures.ground import ground_of
+from deepboost.views.figures.surface import forest_asset, surface_mark, surface_panel
 from deepboost.views.margins.distribution import MARGIN_HELP, log_rounds_axis
 
 _RADIUS_STEP = 0.1  # of a pixel: a radius is sent as one byte

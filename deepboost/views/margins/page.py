@@ -10,8 +10,8 @@ from deepboost.analysis.problem import Problem
 from deepboost.analysis.tree_run import TreeRun
 from deepboost.player.protocol import Button, Control, Controls, Move, Section
 from deepboost.player.scene import Scene
-from deepboost.views.figures.ensemble import forest_asset
 from deepboost.views.figures.ground import is_plane
+from deepboost.views.figures.surface import forest_asset
 from deepboost.views.hosting.controls import control, data_section, is_hidden, offered, page_controls, run_controls
 from deepboost.views.hosting.exports import Download
 from deepboost.views.hosting.page import Draft, Outcome, TreePage, caption_of

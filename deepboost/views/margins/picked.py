@@ -13,8 +13,8 @@ from deepboost.player.channels import Each, Pick, small
 from deepboost.player.palette import CLASSES
 from deepboost.player.scene import Panel, mark
 from deepboost.player.words import shortened, text
-from deepboost.views.figures.ensemble import surface_mark, surface_panel
 from deepboost.views.figures.ground import ground_of, is_plane, padded_range
+from deepboost.views.figures.surface import surface_mark, surface_panel
 from deepboost.views.margins.distribution import BAR_EDGES
 from deepboost.views.settings.table import Settings
 

@@ -10,9 +10,9 @@ from deepboost.player.channels import Pick
 from deepboost.player.palette import CLASSES, DEPTHS
 from deepboost.player.scene import Axis, Gesture, Panel, Scene, mark
 from deepboost.player.words import counted, formula, text
-from deepboost.views.figures.ensemble import forest_asset, surface_mark, surface_panel
 from deepboost.views.figures.families import family_name
 from deepboost.views.figures.ground import ground_of
+from deepboost.views.figures.surface import forest_asset, surface_mark, surface_panel
 
 
 def noise_panel(run: TreeRun) -> Panel:

@@ -12,7 +12,8 @@ from deepboost.player.channels import Each, Either, Pick, small
 from deepboost.player.palette import CLASSES
 from deepboost.player.scene import Axis, Panel, mark
 from deepboost.player.words import formula, shortened, text
-from deepboost.views.figures.ensemble import MOST_NUMBERED, error_panel, rounds_axis
+from deepboost.views.figures.ensemble import error_panel, rounds_axis
+from deepboost.views.figures.surface import MOST_NUMBERED
 
 _HIGHEST_LOSS = 6
 _LOSS_COLOURS = {"exponential": "test", "logistic": "positive"}

@@ -12,16 +12,10 @@ from deepboost.player.channels import Either
 from deepboost.player.protocol import Button, Control, Controls, Move
 from deepboost.player.scene import AnyPanel, Scene, restyled
 from deepboost.player.words import number, shortened
-from deepboost.views.figures.ensemble import (
-    DrawnRows,
-    error_panel,
-    forest_asset,
-    margins_panel,
-    tree_panel,
-    usage_panel,
-    weighted_surface,
-)
+from deepboost.views.figures.ensemble import error_panel, margins_panel, usage_panel
 from deepboost.views.figures.ground import MOST_POINTS, Ground, axes_of, ground_of, is_plane
+from deepboost.views.figures.surface import DrawnRows, forest_asset, weighted_surface
+from deepboost.views.figures.tree import tree_panel
 from deepboost.views.hosting.controls import MODEL_CONTROLS, is_hidden, offered, run_controls
 from deepboost.views.hosting.page import TreePage
 from deepboost.views.rounds.decision import stride_panel, worth_panel

@@ -7,8 +7,9 @@ from deepboost.analysis.tree_run import TreeRun
 from deepboost.player.channels import Each, Either, OfPoint, Pick, PointHistory, PointVote, Scaled
 from deepboost.player.scene import Axis, Panel, mark
 from deepboost.player.words import formula, shortened, text
-from deepboost.views.figures.ensemble import DrawnRows, rounds_axis, weights_of
+from deepboost.views.figures.ensemble import rounds_axis
 from deepboost.views.figures.ground import Ground
+from deepboost.views.figures.surface import DrawnRows, weights_of
 
 _SUM_HELP = r"""The model is a vote. Each small picture is one tree: it votes for the class whose colour it shows. The
 number under it is its say, $α$, and the larger its say the larger it is drawn.
