@@ -7,34 +7,22 @@ from typing import Any
 from deepboost.analysis.problem import REFUSALS
 from deepboost.course import drafts
 from deepboost.course.drafts import Draft
+from deepboost.course.views import STEP_PAGES
 from deepboost.explorer.data.launched import welcome
 from deepboost.explorer.lessons import lessons_page
 from deepboost.explorer.tables import TABLES
 from deepboost.player.protocol import Request
-from deepboost.views.compare.page import PLOTTED_VIEWS, ComparePage
+from deepboost.views.compare.page import PLOTTED_VIEWS
 from deepboost.views.data.page import DataPage, is_drawing
 from deepboost.views.hosting.answering import Visit, reply_to, scene_of
 from deepboost.views.hosting.exported_page import exported_page
 from deepboost.views.hosting.exports import Download
 from deepboost.views.hosting.page import Page
-from deepboost.views.margins.page import MarginsPage
 from deepboost.views.model.page import ModelPage
-from deepboost.views.rounds.page import RoundsPage
 from deepboost.views.settings.table import DEFAULTS, HIDEABLE
 from deepboost.views.sources.subject import Subject
-from deepboost.views.step_lab.page import StepLabPage
-from deepboost.views.two_learners.page import TwoLearnersPage
 
-PAGES: dict[str, Page] = {
-    "": RoundsPage(),
-    "step_lab": StepLabPage(),
-    "margins": MarginsPage(),
-    "compare": ComparePage(),
-    "two_learners": TwoLearnersPage(),
-    "data": DataPage(),
-    "model": ModelPage(),
-    "lessons": lessons_page(),
-}
+PAGES: dict[str, Page] = STEP_PAGES | {"data": DataPage(), "model": ModelPage(), "lessons": lessons_page()}
 _ABOUT_DRAFTS = "Your draft is only in this browser. To share it, download its file under “Open your lesson”."
 _ABOUT_UPLOADS = "The link holds none of your table, and asks for the same file. The HTML file shows some of its rows."
 
