@@ -78,9 +78,8 @@ def _scene(names: tuple[str, ...], source: str, unflipped: TreeRun | None, *fitt
     sentences = [_verdict(titles, *frame, judged) for frame in zip(least, errors, votes, strict=True)]
     if unflipped:
         clean = np.pad(unflipped.judged_errors, (0, last), "edge")
-        sentences[1:] = [
-            f"{told} With no label flipped, AdaBoost errs on {clean[t]:.1%}." for t, told in enumerate(sentences)
-        ][1:]
+        for frame in range(1, last + 1):
+            sentences[frame] += f" With no label flipped, AdaBoost errs on {clean[frame]:.1%}."
     panels = [_overlay_panel(runs, least), scores, _errors_panel(runs, unflipped, last, source)]
     return Scene(panels, last, Each(sentences), widths=(1.25, 1), least_width=380, opening_frame=last)
 

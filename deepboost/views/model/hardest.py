@@ -20,7 +20,8 @@ _MOST_CELLS = 12
 
 def hardest_table(fitted: Fitted, file_rows: Ints | None = None) -> pd.DataFrame:
     """`file_rows` says where each of the table's rows is in its file, as a spreadsheet counts."""
-    data, (rows, chances) = fitted.data, ((found := hardest_rows(fitted)).rows, found.chances)
+    found = hardest_rows(fitted)
+    data, rows, chances = fitted.data, found.rows, found.chances
     numbers = np.array([row.number for row in rows])
     table = {
         "Row": numbers,
