@@ -7,6 +7,7 @@ from deepboost.analysis.problem import Problem
 from deepboost.estimators import BaseDeepBoost
 
 UNASKED_SECONDS = 10
+UNASKED_STUDY_SECONDS = 12  # a study draws as it goes, so the viewer waits less for it
 _SECONDS_LEFT: ContextVar[float] = ContextVar("seconds_left", default=inf)
 _IS_WAITING: ContextVar[bool] = ContextVar("is_waiting", default=False)
 

@@ -8,9 +8,10 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from deepboost import DeepBoostClassifier
 from deepboost.analysis import cache
+from deepboost.analysis.patience import UNASKED_STUDY_SECONDS
 from deepboost.analysis.problem import Problem
 from deepboost.study import NestedStudy
-from deepboost.views.compare.jobs import UNASKED_SECONDS, Job, plan
+from deepboost.views.compare.jobs import Job, plan
 from deepboost.views.compare.studies import VALUES, finished_tables, grid_of, nested_job, protocol_job, sweep_job
 from deepboost.views.compare.verdict import verdict
 from deepboost.views.hosting.exported_page import exported_page
@@ -80,10 +81,10 @@ def test_a_job_that_fails_begins_afresh():
 
 
 def test_large_work_waits_for_a_button_or_is_refused():
-    assert sweep_job(Subject(Settings())).seconds < UNASKED_SECONDS
+    assert sweep_job(Subject(Settings())).seconds < UNASKED_STUDY_SECONDS
     long = Settings(size=5000, max_iter=1000, folds=10)
     job = sweep_job(Subject(long))
-    assert job.seconds > UNASKED_SECONDS
+    assert job.seconds > UNASKED_STUDY_SECONDS
     assert not job.state.scores
     with pytest.raises(Problem, match="limit is 30 minutes"):
         nested_job(Subject(long))

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from deepboost.analysis.dataset import Dataset
+from deepboost.analysis.patience import UNASKED_STUDY_SECONDS
 from deepboost.analysis.problem import Problem
 from deepboost.explorer.compare.watching import permit, watch
 from deepboost.explorer.viewer import viewer
@@ -13,7 +14,6 @@ from deepboost.explorer.widgets import colours, show_chart, show_problem
 from deepboost.study import NestedStudy, Sweep
 from deepboost.study.folds import Setting
 from deepboost.views.compare import charts
-from deepboost.views.compare.jobs import UNASKED_SECONDS
 from deepboost.views.compare.page import may_open, may_take
 from deepboost.views.compare.studies import grid_of, nested_job, sweep_job, swept_model
 from deepboost.views.settings.table import Settings
@@ -42,7 +42,7 @@ def sweep_view() -> None:
         with canvas.container():
             _draw(job.state, {})
 
-    may_run = job.seconds <= UNASKED_SECONDS
+    may_run = job.seconds <= UNASKED_STUDY_SECONDS
     if not may_run:
         with gate.container(horizontal=True, vertical_alignment="center"):
             may_run = permit(job, "Run the sweep")

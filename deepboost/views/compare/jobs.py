@@ -12,7 +12,6 @@ from deepboost.analysis.problem import Problem
 from deepboost.estimators import BaseDeepBoost
 from deepboost.study.running import Study
 
-UNASKED_SECONDS = 12  # a longer study waits for a button
 MOST_SECONDS = 1800
 MOST_CELLS = 7_000_000
 _UNFINISHED_BYTES = 250_000_000

@@ -10,7 +10,6 @@ from deepboost.data.generators import GENERATORS
 from deepboost.data.writing import csv_bytes
 from deepboost.player.protocol import Button, Control, Controls, Move, Section
 from deepboost.player.scene import Scene
-from deepboost.views.compare.jobs import UNASKED_SECONDS
 from deepboost.views.compare.side_by_side import side_by_side, side_table
 from deepboost.views.compare.studies import OWN_SETTINGS, SWEPT, finished_tables, swept_model
 from deepboost.views.compare.unfolding import CARRY_ON, STUDY_VIEWS, Unfolding
@@ -117,7 +116,7 @@ def _study_downloads(subject: Subject) -> list[Download]:
         return [Download(label, "side.csv", lambda: csv_bytes(side_table(subject)))]
     if view in STUDY_VIEWS:
         study = Unfolding(subject)
-        return [Download(label, f"{view}.csv", lambda: csv_bytes(study.table()))] * (study.seconds <= UNASKED_SECONDS)
+        return [] if study.is_long else [Download(label, f"{view}.csv", lambda: csv_bytes(study.table()))]
     return finished_tables(subject)
 
 

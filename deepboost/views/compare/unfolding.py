@@ -9,7 +9,7 @@ import pandas as pd
 
 from deepboost.analysis.compare.contest import Contest
 from deepboost.analysis.compare.trials import Trials
-from deepboost.analysis.patience import duration
+from deepboost.analysis.patience import UNASKED_STUDY_SECONDS, duration
 from deepboost.analysis.problem import Problem
 from deepboost.analysis.progress import report_progress
 from deepboost.player.protocol import Button, Move
@@ -17,7 +17,7 @@ from deepboost.player.scene import Scene
 from deepboost.views.compare.along import along_scene
 from deepboost.views.compare.deeper import deeper_scene, deeper_table
 from deepboost.views.compare.flattery import flattery_scene, flattery_table
-from deepboost.views.compare.jobs import UNASKED_SECONDS, Job
+from deepboost.views.compare.jobs import Job
 from deepboost.views.compare.repeats import along_jobs, contest_jobs, depth_jobs, flattery_jobs
 from deepboost.views.compare.winner import winner_scene
 from deepboost.views.hosting.page import Draft
@@ -57,6 +57,10 @@ class Unfolding:
         return sum(job.seconds for job in self.waiting)
 
     @property
+    def is_long(self) -> bool:
+        return self.seconds > UNASKED_STUDY_SECONDS
+
+    @property
     def progress(self) -> float:
         return float(min(job.state.progress for job in self.jobs))
 
@@ -68,7 +72,7 @@ class Unfolding:
         min(self.jobs, key=lambda job: job.state.progress).advance()
 
     def _finished_states(self) -> list[Any]:
-        if self.seconds > UNASKED_SECONDS:
+        if self.is_long:
             raise Problem(f"This study takes {duration(self.seconds)}. Run it on the Compare page first.")
         while self.waiting:
             report_progress(self.progress)
@@ -82,8 +86,8 @@ class Unfolding:
         return self.view.table(*self._finished_states())
 
     def draft(self, is_asked: bool) -> Draft | None:
-        """Work for a moment; on a long study, only if the viewer `is_asked` for it. No link can ask."""
-        is_long = self.seconds > UNASKED_SECONDS
+        """Work for a moment; on a long study, only if the viewer has asked for it. No link can ask."""
+        is_long = self.is_long  # before this moment's work
         if is_long and not is_asked:
             label = f"Resume from {self.progress:.0%}" if self.progress else "Run the study"
             cost = f"This study takes {duration(self.seconds)} of one core. Leaving this view pauses it."
