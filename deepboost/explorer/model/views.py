@@ -112,9 +112,9 @@ def _learned(me: Viewer, fitted: Fitted) -> None:
         draw(chart, 235, titled=False)
     heading(
         "The heaviest trees, as rules",
-        "Each tree has one rule for any row, and votes by it. *Rows* "
-        "is the share of training rows that the rule covers, and *Right* how many of those it gets right. A later tree "
-        "mends the earlier ones' mistakes, so alone it may look poor.",
+        "Each tree has one rule for any row, and votes by it. *Rows* is the share of training rows that the rule "
+        "covers, and *Right* how many of those it gets right. A later tree mends the earlier ones' mistakes, so alone "
+        "it may look poor.",
     )
     for (tree, share), rules in learned.heaviest_rules(fitted).groupby(["Tree", "Its say"]):
         titled = rules.rename(columns={"If": f"Tree {tree}, {share:.1%} of the vote: if"})

@@ -16,9 +16,8 @@ from deepboost.views.figures.ensemble import MARGIN_AXIS, SHARE_AXIS, distributi
 
 MARGIN_HELP = (
     "The trees vote on each row. A row's margin is the share of the vote for its true class, less the share against: "
-    "1 if all are right, and below 0 if the row is wrong. The curve gives the share of rows at or below each "
-    "margin, so "
-    "the further right it lies, the surer the vote."
+    "1 if all are right, and below 0 if the row is wrong. The curve gives the share of rows at or below each margin, "
+    "so the further right it lies, the surer the vote."
 )
 SOURCES = {
     "letter": "The experiment of Schapire, Freund, Bartlett and Lee (1998), with two classes.",
@@ -128,10 +127,9 @@ def history_panel(run: TreeRun, adaboost: TreeRun, source: str) -> Panel:
         log_rounds_axis(max(run.n_rounds, adaboost.n_rounds)),
         stretched_error_axis(*(errors for _, errors, _ in curves)),
         [text(caption, train=Each(run.train_errors), test=Each(run.test_errors)), *filter(None, [source])],
-        "Test error is measured on rows that training never sees. It often goes on falling after the "
-        "training error has "
-        "reached 0. Schapire, Freund, Bartlett and Lee (1998) explained that by the lowest margins, which go "
-        "on growing, often at the cost of the high ones.",
+        "Test error is measured on rows that training never sees. It often goes on falling after the training error "
+        "has reached 0. Schapire, Freund, Bartlett and Lee (1998) explained that by the lowest margins, which go on "
+        "growing, often at the cost of the high ones.",
         row_span=2,
     )
 

@@ -95,16 +95,15 @@ def _squeeze_panel(found: Chase, last: int, sample: str) -> Panel:
             f"An edge is how far a tree beats chance on the weighted rows: right less wrong.{sample}",
             "Boosting as a game: Freund and Schapire (1996). arc-gv: Breiman (1999).",
         ],
-        "$ρ^*$ is the largest margin that any vote can give all training rows at once. A linear programme finds it.\n\n"
-        "Each round, AdaBoost weights the rows and takes the tree with the best edge, $1 − 2ε$, where $ε$ is "
-        "its weighted "
-        "error. By von Neumann's minimax theorem, $ρ^*$ is also the least that the best edge can be made by "
-        "any weights. "
-        "So every least margin lies below $ρ^*$, and every best edge above. AdaBoost need not close the gap; arc-gv "
-        "shortens its steps so as to reach $ρ^*$ in the end.\n\n"
-        "That is exact for stumps, all of which are searched. Deeper trees are grown greedily, so the "
-        "programme has only "
-        "the stumps and the trees that the two runs found. It gives a lower bound, and an edge may fall below it.",
+        "$ρ^*$ is the largest margin that any vote can give all training rows at once. A linear programme finds "
+        "it.\n\n"
+        "Each round, AdaBoost weights the rows and takes the tree with the best edge, $1 − 2ε$, where $ε$ is its "
+        "weighted error. By von Neumann's minimax theorem, $ρ^*$ is also the least that the best edge can be made by "
+        "any weights. So every least margin lies below $ρ^*$, and every best edge above. AdaBoost need not close the "
+        "gap; arc-gv shortens its steps so as to reach $ρ^*$ in the end.\n\n"
+        "That is exact for stumps, all of which are searched. Deeper trees are grown greedily, so the programme has "
+        "only the stumps and the trees that the two runs found. It gives a lower bound, and an edge may fall below "
+        "it.",
         row_span=2,
         height=1.3,
     )

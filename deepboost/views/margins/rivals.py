@@ -114,9 +114,8 @@ def _overlay_panel(runs: Runs, least: Floats) -> Panel:
             "arc-gv: Breiman (1999). Why depth matters too: Reyzin and Schapire (2006).",
         ],
         f"{MARGIN_HELP}\n\nAdaBoost pays nothing for a tree. arc-gv shortens AdaBoost's steps so as to raise the least "
-        "margin, once that is above 0. L1 charges $β$ for any tree, and DeepBoost adds $λ$ for its size. "
-        "DeepBoost-γ takes the simplest tree "
-        "that beats chance by $γ$.",
+        "margin, once that is above 0. L1 charges $β$ for any tree, and DeepBoost adds $λ$ for its size. DeepBoost-γ "
+        "takes the simplest tree that beats chance by $γ$.",
         row_span=2,
         height=1.3,
     )

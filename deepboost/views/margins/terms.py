@@ -17,13 +17,11 @@ TERMS = {
     "confidence": ("class2", "confidence"),
 }
 THEOREM_HELP = (
-    "Theorem 1 of Cortes, Mohri and Syed (2014). The true error is the share of all future rows that the "
-    "vote would get "
-    "wrong. With probability $1 − δ$ it is at most the sum of three terms.\n\n"
-    "Low margins: the share of training rows whose margin is at most $ρ$. Complexity: each tree's price $r$, "
-    "which says "
-    "how well trees of its size could fit random labels, averaged by its share $|α|$ of the vote. Confidence: room for "
-    "an unlucky sample of $m$ rows, which grows slowly with the number $p$ of families.\n\n"
+    "Theorem 1 of Cortes, Mohri and Syed (2014). The true error is the share of all future rows that the vote would "
+    "get wrong. With probability $1 − δ$ it is at most the sum of three terms.\n\n"
+    "Low margins: the share of training rows whose margin is at most $ρ$. Complexity: each tree's price $r$, which "
+    "says how well trees of its size could fit random labels, averaged by its share $|α|$ of the vote. Confidence: "
+    "room for an unlucky sample of $m$ rows, which grows slowly with the number $p$ of families.\n\n"
     "A larger $ρ$ raises the first term and shrinks the other two."
 )
 _LINES = (
