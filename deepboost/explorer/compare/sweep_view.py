@@ -96,11 +96,11 @@ def _explanation(data: Dataset, settings: Settings) -> str:
     if settings.flipped_share:
         about += "Flipped labels stay flipped in every fold. "
     if settings.compare_view == "map":
-        about += "A tree pays λr + β for its weight, where r grows with its size: "
+        about += "A tree pays λr + β for each unit of its say in the vote, where r grows with its size: "
         about += "λ = β = 0 is no penalty, and λ = 0 alone is an L1 penalty. "
         about += "At too high a price no tree is bought, and the model always answers the first class."
     else:
-        about += "The bars share out the ensemble's whole weight among the families of trees."
+        about += "The bars share out all the say in the vote among the families of trees."
     return about + " Click a finished sweep to open that run on the Rounds page." * may_open(settings)
 
 

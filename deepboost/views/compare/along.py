@@ -67,8 +67,8 @@ def along_scene(settings: Settings, trials: Trials) -> Scene:
             [*_shares(settings, trials), yours | {"text": "", "color": "paper", "width": 2}],
             _LAM,
             Axis("share of the vote", (0, 1), format="%"),
-            help="Each tree votes with a weight. A family is all the trees of one depth, and this is its share of "
-            "the whole weight, as a mean over the repeats. Where the shares fall short of 100%, some repeats "
+            help="A tree's say is how much its vote counts. A family is all the trees of one depth, and this is its "
+            "share of all the say, as a mean over the repeats. Where the shares fall short of 100%, some repeats "
             "bought no tree at all.",
             gesture=gesture,
         ),

@@ -130,7 +130,7 @@ def _surface(k: int, name: str, run: TreeRun, ground: Ground, kind: str, errors:
             f"{rest}, {counted(run.n_rounds, 'round')}",
             *[str(panel.title)] * (ground.nearest is not None),
         ],
-        help=f"{panel.title}. {panel.help} {ground.note}",
+        help=f"{panel.title}\n\n{panel.help} {ground.note}",
     )
 
 
@@ -220,6 +220,6 @@ def _usage(runs: Runs, last: int) -> Panel:
         "Which trees vote?",
         [*bars, *names],
         Axis("share of the vote", (-0.04, 1), format="%"),
-        help="Each tree votes with a weight. A family is all the trees of one depth, and a bar shares out a run's "
-        "whole weight among the families in this round.",
+        help="A tree's say is how much its vote counts. A family is all the trees of one depth, and a bar shares out "
+        "all of a run's say among the families in this round.",
     )

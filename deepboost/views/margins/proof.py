@@ -113,7 +113,7 @@ def proof_scene(run: TreeRun, rho: float, n: int) -> Scene:
         straying_panel(draw, rho),
     ]
     sentence = (
-        "The proof stands a simple vote g in for f: n trees drawn at random, each as likely as its weight α. "
+        "The proof stands a simple vote g in for f: n trees drawn at random, each as likely as its say α. "
         "A dear family then costs only as much as it is drawn."
     )
     return Scene(panels, sentence=sentence, assets={"forest": forest_asset(run)})

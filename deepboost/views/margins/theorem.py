@@ -127,8 +127,8 @@ def _by_family(terms: Terms) -> Panel:
         rounds_axis(run.n_rounds),
         Axis("complexity", (0, 1.25 * dearest)),
         captions=[caption],
-        help="Each tree is charged its own family's price $r$, in proportion to its weight. A few deep trees with "
-        "little weight cost little: that is the gain over the classical bound, and what DeepBoost's $λ$ imitates.",
+        help="Each tree is charged its own family's price $r$, in proportion to its say. A few deep trees with "
+        "little say cost little: that is the gain over the classical bound, and what DeepBoost's $λ$ imitates.",
         tab="By family",
     )
 
