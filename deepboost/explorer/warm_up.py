@@ -5,7 +5,7 @@ import threading
 import time
 
 _finished = threading.Event()
-_doing = "Loading the libraries…"
+_compiling: list[object] = []  # the functions that numba is at work on
 
 
 def start() -> None:
@@ -17,18 +17,33 @@ def wait() -> None:
 
 
 def doing() -> str:
-    return "" if _finished.is_set() else _doing
+    if _compiling:
+        return "Compiling the engine. This happens once, and takes up to ten seconds…"
+    return "" if _finished.is_set() else "Loading the libraries…"
+
+
+def _watch_compiler() -> None:
+    """A page may need its own part of the engine compiled, long after the start."""
+    from numba.core import event
+
+    class Watcher(event.Listener):  # type: ignore[misc]
+        def on_start(self, started: object) -> None:
+            _compiling.append(started)
+
+        def on_end(self, _: object) -> None:
+            _compiling.pop()
+
+    event.register("numba:compile", Watcher())
 
 
 def _work() -> None:
-    global _doing
     try:
         from deepboost.explorer import visits
         from deepboost.player.protocol import Request
 
         gc.freeze()  # the libraries' objects live for good: collections need not walk them
         gc.enable()
-        _doing = "Compiling the engine. The first time, this takes about ten seconds…"
+        _watch_compiler()
         visits.reply("", Request("", "data=moons"))
     finally:
         gc.enable()
