@@ -70,9 +70,9 @@ def playback(_):
             "Rounds, ocr49": f"?{free}=200&data=ocr49",
             "Step lab": f"step_lab?{free}=200&lab=run&loss=logistic",
             "Margins, the end of 1,000 rounds": f"margins?{free}=1000&round=850",
-            "Margins, digits": f"margins?{free}=200&data=ocr49&margin_to=1",
-            "Theorem 1": f"margins?{free}=200&margins_view=bound",
-            "Side by side": "compare?compare_view=side&speed=60&max_iter=200&lam=0.02",
+            "Margins, digits": f"margins?{free}=200&data=ocr49&margin_to=1&round=1",
+            "Theorem 1": f"margins?{free}=200&margins_view=bound&round=1",
+            "Side by side": "compare?compare_view=side&speed=60&max_iter=200&lam=0.02&round=1",
             "Two learners": "two_learners?speed=60&pair_rounds=150",
         }.items():
             page = open_page(browser, f"{address}/{path}")
