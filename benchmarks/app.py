@@ -121,7 +121,7 @@ def upload(_):
             settle(page)
             began = time.perf_counter()
             with repainting(page):
-                page.locator("input[type=file]").first.set_input_files(path)
+                page.locator(".st-key-table_file input[type=file]").set_input_files(path)
             times.append(time.perf_counter() - began)
             page.context.close()
     print(f"\nA 100,000 × 30 CSV, from upload to first picture: {statistics.median(times):.1f} s.")

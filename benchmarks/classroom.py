@@ -1,6 +1,5 @@
 """A class on one server, over loopback, asking as the player does."""
 
-import gzip
 import http.client
 import json
 import random
@@ -11,6 +10,7 @@ from urllib.parse import urlencode, urlsplit
 
 import numpy as np
 import psutil
+from isal import igzip
 
 from benchmarks.timing import header, ms, row
 from deepboost.views.rounds.page import RoundsPage
@@ -27,7 +27,7 @@ def scene_id(address, viewer, settings):
     body = json.dumps({"viewer": str(viewer), "page": "", "query": urlencode(settings)})
     # The Host header is not localhost, so that replies are compressed as they are for a real class.
     connection.request("POST", "/api/reply", body, {"content-type": "application/json", **REMOTE})
-    reply = gzip.decompress(connection.getresponse().read())
+    reply = igzip.decompress(connection.getresponse().read())
     connection.close()
     return unpack(reply)["scene_id"]
 

@@ -1,9 +1,10 @@
 """The routes that the player's host asks. None goes through a Streamlit session, so none can expire."""
 
-import gzip
+import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from isal import igzip
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request as HttpRequest
 from starlette.responses import JSONResponse, Response
@@ -18,6 +19,7 @@ from deepboost.explorer.tables import TABLES
 Body = dict[str, Any]
 _BYTES = "application/octet-stream"
 _MOST_BYTES = 1_000_000
+_TURNS, _TURN_SECONDS = asyncio.Semaphore(2), 0.25
 _progress: dict[str, float] = {}  # by viewer, while a request trains
 
 
@@ -48,7 +50,7 @@ def _answer(route: str, body: Body) -> Response:
 
 def _encoded(response: Response, zips: bool) -> Response:
     """Here and quickly, because Streamlit's own compression is slow, and would hold up every other request."""
-    content = gzip.compress(response.body, compresslevel=1) if zips else response.body
+    content = igzip.compress(response.body, compresslevel=1) if zips else response.body
     return Response(
         content, headers={"content-encoding": "gzip" if zips else "identity"}, media_type=response.media_type
     )
@@ -58,6 +60,14 @@ def _pulse(viewer: str) -> Response:
     upload, share = TABLES.get(viewer), _progress.get(viewer)
     training = "" if share is None else "Drawing…" if share >= 1 else f"Training… {share:.0%}"
     return JSONResponse({"doing": warm_up.doing() or training, "table": upload.fingerprint if upload else ""})
+
+
+async def _in_turn(work: Callable[[], Response]) -> Response:
+    """Many threads at once only fight for the interpreter. Long work gives up its turn and goes on beside the rest."""
+    async with _TURNS:
+        task = asyncio.create_task(run_in_threadpool(work))
+        await asyncio.wait([task], timeout=_TURN_SECONDS)
+    return await task
 
 
 def _endpoint(route: str) -> Callable[[HttpRequest], Awaitable[Response]]:
@@ -73,7 +83,7 @@ def _endpoint(route: str) -> Callable[[HttpRequest], Awaitable[Response]]:
             return _pulse(body["viewer"])
         # On this machine, compressing would take longer than sending.
         zips = "gzip" in http.headers.get("accept-encoding", "") and not is_loopback(http.url.hostname or "")
-        return await run_in_threadpool(lambda: _encoded(_answer(route, body), zips))
+        return await _in_turn(lambda: _encoded(_answer(route, body), zips))
 
     return endpoint
 
