@@ -7,6 +7,7 @@ PARTS = {
     **dict.fromkeys(("training", "adaboost", "prediction", "scaling", "memory"), "engine"),
     **dict.fromkeys(("long_runs", "exact_cuts", "compiling"), "engine"),
     "two_learners": "two_learners",
+    "keeping": "keeping",
     "sweeps": "study",
     "accuracy": "accuracy",
     **dict.fromkeys(("start", "playback", "changes", "upload"), "app"),
