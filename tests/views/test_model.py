@@ -1,6 +1,7 @@
 """The Model page's numbers, against scikit-learn and brute force."""
 
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from deepboost.saving import from_json
 from deepboost.views.model import hardest, learned
 from deepboost.views.model import quality as charts
 from deepboost.views.model.page import saved_model, script
+from deepboost.views.model.quality import error_sentence
 from deepboost.views.model.wording import Wording
 from deepboost.views.sources.kept import kept_model, which_model
 from deepboost.views.sources.upload import Upload
@@ -164,3 +166,9 @@ def test_every_figure_can_be_drawn_and_holds_no_markup(query, frame):
     assert hardest.hardest_table(fitted)["Its chance"][0] == pytest.approx(verdict.chances[verdict.row.label], abs=6e-4)
     assert hardest.deciding_trees(fitted, verdict)["Its say"].sum() <= 1 + 1e-9
     assert learned.heaviest_rules(fitted)["Tree"].nunique() == min(fitted.n_trees, learned.HEAVIEST_TREES)
+
+
+def test_the_sentence_and_the_bar_round_an_error_alike():
+    y, answers = np.zeros(2000, int), np.eye(2)[(np.arange(2000) < 149).astype(int)]
+    fitted = SimpleNamespace(judged=answers, data=SimpleNamespace(judged_rows=(None, y), has_test=True))
+    assert error_sentence(fitted, 0.5) == f"It errs on {149 / 2000:.1%} of 2,000 held-out rows."
