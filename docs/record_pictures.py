@@ -15,7 +15,8 @@ with serving() as (address, _), chromium() as browser:
     frames = []
 
     def keep():
-        page.mouse.move(900, 20)
+        page.mouse.move(700, 20)
+        settle(page)
         frames.append(Image.open(io.BytesIO(page.screenshot())).convert("RGB"))
 
     for _ in range(13):
