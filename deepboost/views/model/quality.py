@@ -25,8 +25,8 @@ def _counts(fitted: Fitted, threshold: float) -> Ints:
 def error_sentence(fitted: Fitted, threshold: float) -> str:
     data, counts = fitted.data, _counts(fitted, threshold)
     rows = counted(int(counts.sum()), "held-out row" if data.has_test else "training row")
-    error = Share.of(counts.sum() - counts.trace(), counts.sum())  # as its bar's, so that the two round alike
-    told = f"It errs on {error.value:.1%} of {rows}"
+    error = (counts.sum() - counts.trace()) / counts.sum()  # 1 − accuracy can round differently from its bar
+    told = f"It errs on {error:.1%} of {rows}"
     if len(counts) == 2 and threshold != 0.5:
         told += f" when it answers {quoted(data.classes[1])} above {threshold:.0%}"
     return told + ("." if data.has_test else ". None is held out, so expect worse on new rows.")
