@@ -1,7 +1,7 @@
 """What the Model page's Plotly charts share."""
 
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
@@ -9,8 +9,7 @@ import plotly.graph_objects as go
 from deepboost.analysis.model.quality import Share
 from deepboost.player.palette import CLASSES
 from deepboost.player.words import shortened
-
-Colours = Mapping[str, str]
+from deepboost.views.figures.plotly_style import Colours
 
 
 class Chart(NamedTuple):
